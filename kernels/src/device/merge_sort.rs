@@ -2,15 +2,16 @@
 //! the sorted stretches.
 
 use core::cmp::Ordering;
+use core::marker::PhantomData;
 
-use super::split_search::SplitSearch;
+use super::merge::{Pairs, TileMerge};
 use crate::Pod;
 use crate::block::Block;
-use crate::io::{Layout, Reader, Span, SpanMut, valid_from};
+use crate::io::{Constant, Discard, Layout, Span, SpanMut};
 use crate::kernel::Kernel;
 use crate::pod::zeroed;
-use crate::shared::{Arena, Shared};
-use crate::team::{MergeSort, Stage, merge_into};
+use crate::shared::Arena;
+use crate::team::MergeSort;
 use crate::thread::Registers;
 use crate::tuning::{Algorithm, Tuning};
 
@@ -58,60 +59,23 @@ pub struct MergePass<T, F> {
 }
 
 impl<T: Pod, F: Fn(&T, &T) -> Ordering + Copy> Kernel for MergePass<T, F> {
-    type Storage = (Shared<T>, SplitSearch);
+    type Storage = TileMerge<T>;
 
     const TUNING: Tuning = SortTiles::<T, F>::TUNING;
 
     fn storage(&self, arena: &mut Arena) -> Self::Storage {
-        (arena.array(arena.shape().tile()), SplitSearch::new(arena))
+        TileMerge::new(arena)
     }
 
-    fn run(&self, block: &Block, (tile, search): Self::Storage) {
-        let (shape, len) = (block.shape(), self.from.len());
-        let (start, stretch) = (
-            u64::from(block.index()) * u64::from(shape.tile()),
-            u64::from(shape.tile()) << self.pass,
-        );
+    fn run(&self, block: &Block, merge: Self::Storage) {
+        let (tile, len) = (u64::from(block.shape().tile()), self.from.len());
+        let (start, stretch) = (u64::from(block.index()) * tile, tile << self.pass);
         let left = u64::from(block.index() >> self.pass >> 1) * 2 * stretch;
         let (right, end) = (len.min(left + stretch), len.min(left + 2 * stretch));
-        let valid = valid_from(&self.from, start, shape.tile());
-        // SAFETY: every index below is inside one of the two stretches.
-        let item = |index| unsafe { self.from.read(index) };
-
-        // Find how many items of the left stretch come before each end of the tile.
-        let merged = start - left..start - left + u64::from(valid);
-        let candidates = |merged: u64| merged.saturating_sub(end - right)..merged.min(right - left);
-        let comes_before = |nth: u64, merged: u64| {
-            (self.compare)(&item(right + merged - nth - 1), &item(left + nth)).is_ge()
-        };
-        let from_left = search.find(block, merged.clone(), candidates, comes_before);
-        // A comparison that is no order may give ends that do not fit together.
-        let (first_left, first_right) =
-            (left + from_left.start, right + merged.start - from_left.start);
-        let left_len = from_left.end.saturating_sub(from_left.start).min(valid.into()) as u32;
-
-        let mut registers = Registers::new();
-        let items = registers.items(shape.items);
-        let stage = Stage::new(block, tile, shape.items);
-        for row in 0..shape.items {
-            let place = row * shape.threads + block.thread();
-            let index = if place < left_len {
-                first_left + u64::from(place)
-            } else {
-                first_right + u64::from(place - left_len)
-            };
-            items[row as usize] = item(index.min(end - 1));
-        }
-        stage.write_striped(items);
-        block.barrier();
-
-        let mine = block.thread() * shape.items;
-        merge_into(tile, (0, left_len, valid), mine, shape.items, self.compare, |nth, _, item| {
-            items[nth] = item
-        });
-        block.barrier();
-        stage.write_blocked(items);
-        block.barrier();
-        stage.store(&self.to, start);
+        let from = &Pairs { keys: self.from, values: Constant { value: (), len } };
+        let to = &Pairs { keys: self.to, values: Discard { len, item: PhantomData } };
+        let (first, left, right) = (start - left, (from, left..right), (from, right..end));
+        // SAFETY: the tile starts inside the two stretches, and only the last tile of all is partial.
+        unsafe { merge.run(block, left, right, first, self.compare, (to, start)) }
     }
 }

@@ -7,6 +7,7 @@ pub mod choice;
 pub mod compact;
 pub mod histogram;
 pub mod look_back;
+pub mod merge;
 pub mod merge_sort;
 pub mod reduce;
 pub mod scan;
@@ -17,6 +18,7 @@ mod split_search;
 pub mod state;
 mod sweep;
 pub mod transform;
+mod two_windows;
 
 use crate::block::Block;
 use crate::team::Team;

@@ -38,6 +38,22 @@ impl SplitSearch {
     }
 }
 
+/// The candidates between the two multiples of `grain` at which `before` stops being true.
+///
+/// Blocks that narrow their candidates down like this all probe the same few items, which stay in the
+/// cache, until they are near the items that they need anyway.
+pub(super) fn narrow(
+    warp: &Warp,
+    all: Range<u64>,
+    grain: u32,
+    before: impl Fn(u64) -> bool,
+) -> Range<u64> {
+    let grain = u64::from(grain);
+    let multiples = all.start.div_ceil(grain)..all.end.div_ceil(grain);
+    let found = partition_point(warp, multiples, |nth| before(nth * grain)) * grain;
+    all.start.max((found + 1).saturating_sub(grain))..all.end.min(found)
+}
+
 /// Each round trip to memory divides the range by the number of lanes, where one thread would halve it.
 fn partition_point(
     warp: &Warp,

@@ -90,7 +90,11 @@ pub trait Writer: Layout {
 /// The run in which to move items of type `T` to or from `L`: shorter than `L`'s own where a
 /// widening map would make it too large for registers.
 pub(crate) const fn register_run<L: Layout, T>() -> u32 {
-    let mut run = L::RUN;
+    fit_registers::<T>(L::RUN)
+}
+
+/// Shortens a run of `T` until it suits registers.
+pub(crate) const fn fit_registers<T>(mut run: u32) -> u32 {
     while run > 1 && run as usize * size_of::<T>() > 128 {
         run /= 2;
     }

@@ -4,6 +4,7 @@
 //! with each thread finding its part of a merge by binary search.
 
 use core::cmp::Ordering;
+use core::ops::Range;
 
 use super::{Exchange, Stage, Team};
 use crate::Pod;
@@ -89,37 +90,41 @@ impl<K: Pod, V: Pod> MergeSort<K, V> {
             let start = (team.rank() >> round >> 1 << 1 << round) * items;
             let (middle, end) =
                 (valid.min(start + (items << round)), valid.min(start + ((2 * items) << round)));
-            merge_into(all_keys, (start, middle, end), mine, items, &compare, |nth, place, key| {
+            let sides = (start.min(end)..middle, middle..end);
+            merge_into(all_keys, sides, mine - start, items, &compare, |nth, place, key| {
                 (keys[nth], values[nth]) = (key, all_values.get(place));
             });
         }
     }
 }
 
-/// Merges the sorted `start..middle` and `middle..end` of `keys`, and passes on the `items` results that
-/// belong from place `mine` on: each with its position among those, and the place that it had.
+/// Merges two sorted ranges of `keys`, the left of which lies first, and passes on `items` results from
+/// number `first` on: each with its position among those, and the place that it had.
 pub(crate) fn merge_into<K: Pod>(
     keys: Shared<K>,
-    (start, middle, end): (u32, u32, u32),
-    mine: u32,
+    (lefts, rights): (Range<u32>, Range<u32>),
+    first: u32,
     items: u32,
     compare: impl Fn(&K, &K) -> Ordering,
     mut take: impl FnMut(usize, u32, K),
 ) {
-    if mine >= end {
+    let lens = (lefts.end - lefts.start, rights.end - rights.start);
+    if first >= lens.0 + lens.1 {
         return;
     }
-    let right_is_less =
-        |left, right| compare(&keys.get(middle + right), &keys.get(start + left)).is_lt();
-    let from_left = thread::merge_path(mine - start, (middle - start, end - middle), right_is_less);
-    let (mut left, mut right) = (start + from_left, middle + (mine - start - from_left));
-    // Only the side that moved is read again. A side that has run out holds a valid key.
-    let key_at = |place: u32| keys.get(place.min(end - 1));
+    let right_is_less = |left, right| {
+        compare(&keys.get(rights.start + right), &keys.get(lefts.start + left)).is_lt()
+    };
+    let from_left = thread::merge_path(first, lens, right_is_less);
+    let (mut left, mut right) = (lefts.start + from_left, rights.start + (first - from_left));
+    // Only the side that moved is read again. The key of a side that has run out is never used.
+    let key_at = |place: u32| keys.get(place.min(rights.end - 1));
     let (mut left_key, mut right_key) = (key_at(left), key_at(right));
     for nth in 0..items {
-        let takes_right = right < end && (left >= middle || compare(&right_key, &left_key).is_lt());
+        let takes_right =
+            right < rights.end && (left >= lefts.end || compare(&right_key, &left_key).is_lt());
         let (place, key) = if takes_right { (right, right_key) } else { (left, left_key) };
-        if mine + nth < end {
+        if nth < lens.0 + lens.1 - first {
             take(nth as usize, place, key);
         }
         let next = key_at(place + 1);
