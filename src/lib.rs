@@ -16,13 +16,13 @@ mod stream;
 
 pub use algorithms::histogram::{Bins, Edges, Even};
 pub use algorithms::segmented::Offsets;
-pub use algorithms::sort::{Ascending, Descending, Order};
+pub use algorithms::sort::{Ascending, Descending, NumPyOrder, Order, SortOrder};
 #[doc(hidden)]
 pub use backend::hip::api::DECLARATIONS as HIP_DECLARATIONS;
 pub use device::Device;
 pub use error::{Error, Result};
 pub use lanework_kernels::io::{View, ViewMut};
-pub use lanework_kernels::key::RadixKey;
+pub use lanework_kernels::key::{KeyFields, RadixKey};
 pub use lanework_kernels::operator::{Max, Min, Monoid, Seeded, Sum, monoid};
 pub use lanework_kernels::target::{Target, Vendor};
 pub use lanework_kernels::tuning;

@@ -10,6 +10,13 @@ pub trait Pod: Copy + 'static {}
 #[cfg(lanework_builtins)]
 impl<T: Copy + 'static> Pod for T {}
 
+// SAFETY: it is a transparent wrapper.
+#[cfg(not(lanework_builtins))]
+unsafe impl<B: Pod, const INFINITY: u128> bytemuck::Zeroable for crate::key::NumPy<B, INFINITY> {}
+// SAFETY: as above.
+#[cfg(not(lanework_builtins))]
+unsafe impl<B: Pod, const INFINITY: u128> Pod for crate::key::NumPy<B, INFINITY> {}
+
 pub(crate) const fn zeroed<T: Pod>() -> T {
     // SAFETY: every bit pattern is a value of a `Pod` type.
     unsafe { core::mem::zeroed() }

@@ -11,6 +11,7 @@ mod segmented;
 mod select;
 mod sort;
 mod sort_by;
+mod sort_keys;
 mod streams;
 mod transform;
 mod workspace;

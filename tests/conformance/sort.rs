@@ -230,7 +230,7 @@ test_each!([u32 f32 f64]: special_keys_at_every_size);
 fn argsort<K: Number>(keys: &[K], order: impl Into<Order>) -> Result<Vec<u32>> {
     let stream = stream();
     let mut indices = stream.upload(&Vec::from_iter(0..keys.len() as u32))?;
-    stream.sort_pairs(&mut stream.upload(keys)?, &mut indices, order)?;
+    stream.sort_pairs(&mut stream.upload(keys)?, &mut indices, order.into())?;
     stream.download(&indices)
 }
 

@@ -10,7 +10,7 @@ use lanework_kernels::io::{Layout, SpanMut};
 use lanework_kernels::kernel::Kernel;
 use lanework_kernels::key::{Bits, DIGIT_BITS, KeyOrder, RadixKey};
 
-pub use order::{Ascending, Descending, Order};
+pub use order::{Ascending, Descending, NumPyOrder, Order, SortOrder};
 
 use crate::stream::{Call, Workspace};
 use crate::{Error, Result, Slice, SliceMut, Stream};
@@ -37,9 +37,9 @@ impl Stream {
     pub fn sort<'a, K: RadixKey>(
         &self,
         keys: impl Into<SliceMut<'a, K>>,
-        order: impl Into<Order>,
+        order: impl SortOrder,
     ) -> Result<()> {
-        let (keys, order) = (Slice::from(keys.into()), order.into().for_keys::<K>()?);
+        let (keys, order) = (Slice::from(keys.into()), order.key_order::<K>()?);
         let mut call = self.call();
         let keys = call.write(keys)?.cast();
         // SAFETY: values of no size need no memory.
@@ -69,7 +69,7 @@ impl Stream {
         &self,
         keys: impl Into<SliceMut<'a, K>>,
         values: impl Into<SliceMut<'b, V>>,
-        order: impl Into<Order>,
+        order: impl SortOrder,
     ) -> Result<()> {
         self.sort_pairs_in_portions(keys, values, order, Progress::PORTION_LIMIT)
     }
@@ -81,12 +81,12 @@ impl Stream {
         &self,
         keys: impl Into<SliceMut<'a, K>>,
         values: impl Into<SliceMut<'b, V>>,
-        order: impl Into<Order>,
+        order: impl SortOrder,
         portion_limit: u32,
     ) -> Result<()> {
         let (keys, values) = (Slice::from(keys.into()), Slice::from(values.into()));
         Error::unless_same_len(("key slice", keys.len()), ("value slice", values.len()))?;
-        let order = order.into().for_keys::<K>()?;
+        let order = order.key_order::<K>()?;
         let mut call = self.call();
         let (keys, values) = (call.write(keys)?.cast(), call.write(values)?);
         // SAFETY: both came from this call and are equally long, and the borrows keep them apart.

@@ -22,4 +22,4 @@ use crate::key::{Bits, DIGIT_BITS, KeyOrder};
 /// The values that a digit can have. Every sort kernel has at least this many threads per block.
 pub const DIGITS: u32 = 1 << DIGIT_BITS;
 /// The passes that the widest key needs.
-pub const MAX_PASSES: u32 = u64::BITS / DIGIT_BITS;
+pub const MAX_PASSES: u32 = u128::BITS / DIGIT_BITS;

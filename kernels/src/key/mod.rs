@@ -1,6 +1,12 @@
 //! Maps keys to digits that order as the keys do.
 
+mod numpy;
+mod tuple;
+
 use core::ops::{BitXor, Not, Range};
+
+pub use numpy::NumPy;
+pub use tuple::KeyFields;
 
 use crate::Pod;
 use crate::sealed::Sealed;
@@ -9,17 +15,35 @@ use crate::sealed::Sealed;
 pub const DIGIT_BITS: u32 = 8;
 
 /// An unsigned integer that holds a key.
-pub trait Bits: Sealed + Pod + BitXor<Output = Self> + Not<Output = Self> {
+pub trait Bits: Sealed + Pod + Ord + BitXor<Output = Self> + Not<Output = Self> {
     /// No bit set.
     const ZERO: Self;
     /// The highest bit.
     const SIGN: Self;
+    /// Every bit set.
+    const ONES: Self;
 
     /// The 32 bits from `shift` up.
     fn window(self, shift: u32) -> u32;
 
     /// Whether the highest bit is set.
     fn is_negative(self) -> bool;
+
+    /// The same number.
+    fn widen(self) -> u128;
+
+    /// As many of the lowest `bits` as fit.
+    fn truncate(bits: u128) -> Self;
+
+    /// The bits that this key is ordered by, which keys that count as equal share.
+    fn canonical(self) -> Self {
+        self
+    }
+
+    /// A key whose [canonical](Self::canonical) bits are these.
+    fn with_canonical(canonical: Self) -> Self {
+        canonical
+    }
 
     /// The bits of `key`.
     fn from_key<K: RadixKey<Bits = Self>>(key: K) -> Self {
@@ -35,54 +59,88 @@ pub trait Bits: Sealed + Pod + BitXor<Output = Self> + Not<Output = Self> {
 /// A type that radix sort can order: an integer, or a float in the order of `total_cmp`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a radix sort key",
-    note = "keys are integers of 8 to 64 bits, `f32` and `f64`"
+    note = "keys are integers, `f32`, `f64` and, with the `half` feature, `f16` and `bf16`"
 )]
 pub trait RadixKey: Sealed + Pod {
     /// The unsigned integer of the same size.
     type Bits: Bits;
+    /// The key of the same size that orders these bits as NumPy does. An integer's is itself.
+    type InNumPyOrder: RadixKey;
     /// What to flip so that keys order as unsigned integers, where the highest bit is clear.
     const FLIP: Self::Bits;
     /// The same, where it is set.
     const FLIP_NEGATIVE: Self::Bits;
 }
 
-macro_rules! keys {
-    ($($bits:ty, $signed:ty $(, $float:ty)?;)*) => {$(
+macro_rules! bits {
+    ($($bits:ty, $signed:ty;)*) => {$(
         impl Bits for $bits {
             const ZERO: Self = 0;
             const SIGN: Self = 1 << (Self::BITS - 1);
+            const ONES: Self = Self::MAX;
 
             #[inline]
             fn window(self, shift: u32) -> u32 {
-                if Self::BITS > 32 { (self as u64 >> shift) as u32 } else { self as u32 >> shift }
+                if Self::BITS > 32 { (self >> shift) as u32 } else { self as u32 >> shift }
             }
 
             #[inline]
             fn is_negative(self) -> bool {
                 (self as $signed) < 0
             }
+
+            #[inline]
+            fn widen(self) -> u128 {
+                self as u128
+            }
+
+            #[inline]
+            fn truncate(bits: u128) -> Self {
+                bits as Self
+            }
         }
-        keys!(@key $bits, $bits, 0, 0);
-        keys!(@key $signed, $bits, <$bits>::SIGN, <$bits>::SIGN);
-        $(keys!(@key $float, $bits, <$bits>::SIGN, <$bits>::MAX);)?
+        key!(unsigned $bits, $bits);
+        key!(signed $signed, $bits);
     )*};
-    (@key $key:ty, $bits:ty, $flip:expr, $flip_negative:expr) => {
+}
+
+macro_rules! key {
+    (unsigned $key:ty, $bits:ty) => {
+        key!($key, $bits, Self, ZERO, ZERO);
+    };
+    (signed $key:ty, $bits:ty) => {
+        key!($key, $bits, Self, SIGN, SIGN);
+    };
+    (float $key:ty, $bits:ty) => {
+        key!($key, $bits, NumPy<$bits, { <$key>::INFINITY.to_bits() as u128 }>, SIGN, ONES);
+    };
+    ($key:ty, $bits:ty, $numpy:ty, $flip:ident, $flip_negative:ident) => {
         impl Sealed for $key {}
 
         impl RadixKey for $key {
             type Bits = $bits;
-            const FLIP: $bits = $flip;
-            const FLIP_NEGATIVE: $bits = $flip_negative;
+            type InNumPyOrder = $numpy;
+            const FLIP: $bits = <$bits>::$flip;
+            const FLIP_NEGATIVE: $bits = <$bits>::$flip_negative;
         }
     };
 }
 
-keys! {
+bits! {
     u8, i8;
     u16, i16;
-    u32, i32, f32;
-    u64, i64, f64;
+    u32, i32;
+    u64, i64;
+    u128, i128;
 }
+key!(unsigned usize, u64);
+key!(signed isize, u64);
+key!(float f32, u32);
+key!(float f64, u64);
+#[cfg(feature = "half")]
+key!(float half::f16, u16);
+#[cfg(feature = "half")]
+key!(float half::bf16, u16);
 
 /// A key type, a direction and a bit range, as kernel arguments.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +172,8 @@ impl<B: Bits> KeyOrder<B> {
         );
         let direction = if descending { !B::ZERO } else { B::ZERO };
         let (flip, flip_negative) = (K::FLIP ^ direction, K::FLIP_NEGATIVE ^ direction);
-        let last_key = if (!flip).is_negative() { !flip_negative } else { !flip };
+        let last_key =
+            B::with_canonical(if (!flip).is_negative() { !flip_negative } else { !flip });
         Self { flip, flip_negative, last_key, first_bit: bits.start, end_bit: bits.end }
     }
 
@@ -133,6 +192,9 @@ impl<B: Bits> KeyOrder<B> {
         let shift = self.first_bit + pass * DIGIT_BITS;
         let mask = (1 << DIGIT_BITS.min(self.end_bit - shift)) - 1;
         let (flip, flip_negative) = (self.flip.window(shift), self.flip_negative.window(shift));
-        move |key| (key.window(shift) ^ if key.is_negative() { flip_negative } else { flip }) & mask
+        move |key| {
+            let key = key.canonical();
+            (key.window(shift) ^ if key.is_negative() { flip_negative } else { flip }) & mask
+        }
     }
 }
