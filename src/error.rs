@@ -85,15 +85,27 @@ pub enum Error {
     )]
     BadIndex,
     #[error(
-        "there are {offsets} offsets for {segments} outputs: pass one more offset than segments"
+        "there are {segments} segments and {outputs} outputs: pass an output for each segment, and one more offset than segments"
     )]
-    OffsetCount { offsets: u64, segments: u64 },
+    SegmentCount { segments: u64, outputs: u64 },
+    #[error("there are no offsets: pass one more offset than segments")]
+    NoOffsets,
+    #[error("chunks of no items cover nothing: give `Chunks` a length above zero")]
+    EmptyChunks,
+    #[error(
+        "the count of a `first` is a slice of {len} items: pass a `Scalar`, or a slice of one item"
+    )]
+    NotOneCount { len: usize },
+    #[error(
+        "the count of a `first` was more than its input has, so the call left some items out: pass longer buffers"
+    )]
+    CountTooLarge,
     #[error(
         "segments' offsets decrease or pass the end of the input, so the call's results mean nothing: sort the offsets, and keep them within the input's length"
     )]
     BadOffsets,
     #[error(
-        "a call had more results than its output has room for, and wrote only those that fit: pass a longer output, which never needs more room than the input"
+        "a call had more results than its output has room for, and wrote only those that fit: pass a longer output"
     )]
     OutputTooShort,
     #[error(

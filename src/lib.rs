@@ -15,7 +15,7 @@ mod sequence;
 mod stream;
 
 pub use algorithms::histogram::{Bins, Edges, Even};
-pub use algorithms::segmented::Offsets;
+pub use algorithms::segments::{Chunks, Heads, Offsets, Ranges, Segments};
 pub use algorithms::sort::{Ascending, Descending, NumPyOrder, Order, SortOrder};
 #[doc(hidden)]
 pub use backend::hip::api::DECLARATIONS as HIP_DECLARATIONS;
@@ -29,6 +29,7 @@ pub use lanework_kernels::tuning;
 pub use memory::{Buffer, Scalar, Slice, SliceMut};
 pub use operator::{Number, Operator};
 pub use sequence::{
-    Sink, Source, bit_mask, constant, counting, discard, map_on_write, reversed, scatter, unzip,
+    Count, First, InPlace, Input, Sink, Source, bit_mask, constant, counting, discard, first,
+    map_on_write, reversed, scatter, unzip,
 };
 pub use stream::{Event, Stream};

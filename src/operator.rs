@@ -1,13 +1,19 @@
 //! Operators as the launch wrappers take them: with a seed, and with the type that they accumulate in.
 
 use bytemuck::Pod;
+use lanework_kernels::device::deferred::Seed;
 use lanework_kernels::io::{Reader, Writer};
 use lanework_kernels::operator::{Custom, Max, Min, Monoid, Primitive, Seeded, Sum};
 
 use crate::sequence::Sealed;
+use crate::stream::Call;
+use crate::{Result, Scalar};
 
 /// What reductions and scans combine items with: [`Sum`], [`Min`], [`Max`] or a [`monoid`](crate::monoid),
 /// alone or with a seed from `starting_at`.
+///
+/// A seed is an item, or a `&Scalar` that the device reads when it gets there. The latter is not for `f16` and
+/// `bf16`, whose rounded total is no fit start for a sum.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an operator on `{T}`",
     note = "use `Sum`, `Min` or `Max` on numbers, or `monoid(identity, |a, b| ...)`"
@@ -18,9 +24,14 @@ pub trait Operator<T>: Sealed {
     #[doc(hidden)]
     type Monoid: Monoid<Accumulator<Self, T>>;
 
-    /// The operator and its seed, which is the identity unless one was given.
     #[doc(hidden)]
-    fn seeded(self) -> Seeded<Self::Monoid, Accumulator<Self, T>>;
+    fn monoid(&self) -> Self::Monoid;
+
+    /// The identity, unless a seed was given.
+    #[doc(hidden)]
+    fn bind_seed(&self, _: &Call) -> Result<Seed<Accumulator<Self, T>>> {
+        Ok(Seed::new(self.monoid().identity()))
+    }
 }
 
 pub type Accumulator<O, T> = <<O as Operator<T>>::Precision as Precision<T>>::Accumulator;
@@ -84,8 +95,8 @@ macro_rules! on_numbers {
             type Precision = T::Precision;
             type Monoid = Self;
 
-            fn seeded(self) -> Seeded<Self, Accumulator<Self, T>> {
-                Seeded { monoid: self, seed: self.identity() }
+            fn monoid(&self) -> Self {
+                *self
             }
         }
     )*};
@@ -102,18 +113,35 @@ where
     type Precision = Same;
     type Monoid = Self;
 
-    fn seeded(self) -> Seeded<Self, T> {
-        Seeded { monoid: self, seed: self.identity() }
+    fn monoid(&self) -> Self {
+        *self
     }
 }
 
 impl<O, T> Sealed for Seeded<O, T> {}
 
-impl<T, O: Operator<T>> Operator<T> for Seeded<O, T> {
+impl<T: Copy, O: Operator<T>> Operator<T> for Seeded<O, T> {
     type Precision = O::Precision;
     type Monoid = O::Monoid;
 
-    fn seeded(self) -> Seeded<O::Monoid, Accumulator<O, T>> {
-        Seeded { monoid: self.monoid.seeded().monoid, seed: O::Precision::widen(self.seed) }
+    fn monoid(&self) -> O::Monoid {
+        self.monoid.monoid()
+    }
+
+    fn bind_seed(&self, _: &Call) -> Result<Seed<Accumulator<O, T>>> {
+        Ok(Seed::new(O::Precision::widen(self.seed)))
+    }
+}
+
+impl<T: Pod, O: Operator<T, Precision = Same>> Operator<T> for Seeded<O, &Scalar<T>> {
+    type Precision = Same;
+    type Monoid = O::Monoid;
+
+    fn monoid(&self) -> O::Monoid {
+        self.monoid.monoid()
+    }
+
+    fn bind_seed(&self, call: &Call) -> Result<Seed<T>> {
+        call.read(self.seed.as_slice()).map(Seed::stored)
     }
 }

@@ -14,7 +14,7 @@ enum Wide {
 /// Each family's barriers as its source has them, its 16-byte accesses, and whether it scans.
 /// A collective that is used again, or in a loop, adds a barrier between the uses.
 #[rustfmt::skip]
-const FAMILIES: [(&str, u32, Wide, bool); 11] = [
+const FAMILIES: &[(&str, u32, Wide, bool)] = &[
     ("reduce",     4, Wide::Loads,          true),  // two reductions, reuse, ticket
     ("scan",       3, Wide::LoadsAndStores, true),  // ticket, scan, prefix
     ("histogram",  2, Wide::Loads,          false), // around the counting
@@ -25,6 +25,7 @@ const FAMILIES: [(&str, u32, Wide, bool); 11] = [
     ("reduce_by_key",      4, Wide::Loads,          true),  // those, and before the store
     ("scan_by_key",        3, Wide::LoadsAndStores, true),  // ticket, scan, prefix
     ("segmented_reduce",   7, Wide::Loads,          true),  // its own two, ticket, search, two scans, prefix
+    ("segmented_scan",     5, Wide::LoadsAndStores, true),  // ticket, search, ends, scan, prefix
     ("transform_constant", 0, Wide::Stores,         false),
 ];
 
@@ -33,7 +34,7 @@ fn expected(kernel: &CompiledKernel, image: &Image) -> Expected {
 }
 
 fn expected_of(symbol: &str, items_per_thread: u32) -> Expected {
-    let row = FAMILIES.into_iter().find_map(|(family, barriers, wide, scans)| {
+    let row = FAMILIES.iter().copied().find_map(|(family, barriers, wide, scans)| {
         // The item type follows the family, which tells `scan_u32` from a `scan_by_key_u32`.
         let item = symbol.strip_prefix(&format!("lanework_{family}_"))?.split('_').next()?;
         let item_bits: u32 = item.strip_prefix(['u', 'i', 'f'])?.parse().ok()?;

@@ -6,7 +6,7 @@ use crate::device::compact::Nowhere;
 use crate::device::histogram::{EdgeBins, FloatBins, Histogram, IntegerBins};
 use crate::device::reduce::Reduce;
 use crate::device::scan::Scan;
-use crate::device::segmented::SegmentedReduce;
+use crate::device::segmented::{Chunked, Listed, SegmentedReduce, SegmentedScan};
 use crate::device::select::{Select, Split};
 use crate::device::sort::{SortCount, SortPass, SortSmall};
 use crate::device::transform::Transform;
@@ -59,8 +59,11 @@ fn list(visit: &mut dyn FnMut(&str)) {
         build::<ReduceByKey<Span<u32>, Distinct, Span<T>, Sum, SpanMut<u32>, SpanMut<T>>>(visit);
         build::<ScanByKey<Span<u32>, Distinct, Span<T>, Sum, SpanMut<T>>>(visit);
         for_each!(M in [Sum, Min, Max] {
-            build::<SegmentedReduce<Span<T>, Span<u32>, SpanMut<T>, M>>(visit);
+            build::<SegmentedReduce<Span<T>, Listed<Span<u32>>, SpanMut<T>, M>>(visit);
+            build::<SegmentedReduce<Span<T>, Chunked, SpanMut<T>, M>>(visit);
         });
+        build::<SegmentedScan<Span<T>, Listed<Span<u32>>, SpanMut<T>, Sum>>(visit);
+        build::<SegmentedScan<Span<T>, Chunked, SpanMut<T>, Sum>>(visit);
     });
     for_each!(B in [u8, u16, u32, u64] {
         build::<SortCount<B>>(visit);

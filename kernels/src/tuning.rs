@@ -18,13 +18,14 @@ pub enum Algorithm {
     Select,
     ByKey,
     SegmentedReduce,
+    SegmentedScan,
     MergeSort,
     Transform,
 }
 
 impl Algorithm {
     /// Each one, with its name in the table.
-    pub const ALL: [(Self, &str); 11] = [
+    pub const ALL: &[(Self, &str)] = &[
         (Self::Reduce, "reduce"),
         (Self::Scan, "scan"),
         (Self::SortCount, "sort_count"),
@@ -34,6 +35,7 @@ impl Algorithm {
         (Self::Select, "select"),
         (Self::ByKey, "by_key"),
         (Self::SegmentedReduce, "segmented_reduce"),
+        (Self::SegmentedScan, "segmented_scan"),
         (Self::MergeSort, "merge_sort"),
         (Self::Transform, "transform"),
     ];
@@ -144,7 +146,7 @@ impl Row {
         let (fields, origin) = line.split_once('|')?;
         let mut fields = fields.split_whitespace();
         let (target, name) = (fields.next()?.parse().ok()?, fields.next()?);
-        let (algorithm, _) = Algorithm::ALL.into_iter().find(|&(_, known)| known == name)?;
+        let (algorithm, _) = Algorithm::ALL.iter().copied().find(|&(_, known)| known == name)?;
         let mut number = || fields.next()?.parse().ok();
         let (item_bytes, threads, items, blocks) = (number()?, number()?, number()?, number()?);
         Some(Self { target, algorithm, item_bytes, threads, items, blocks, origin: origin.trim() })

@@ -4,12 +4,14 @@ use bytemuck::Pod;
 use lanework_kernels::arch::Shape;
 use lanework_kernels::device::by_key::{ReduceByKey, Runs, ScanByKey};
 use lanework_kernels::device::carry::Carry;
-use lanework_kernels::device::choice::Distinct;
-use lanework_kernels::io::{Layout, Reader};
+use lanework_kernels::device::choice::{Choice, Distinct};
+use lanework_kernels::device::deferred::Limit;
+use lanework_kernels::io::{Layout, Reader, Writer};
 
+use super::scan::Kind;
 use crate::operator::{Accumulator, Precision};
 use crate::stream::Call;
-use crate::{Error, Number, Operator, Result, Scalar, Seeded, Sink, Source, Stream, Sum, constant};
+use crate::{Count, Error, Input, Operator, Result, Scalar, Sink, Source, Stream, Sum, constant};
 
 impl Stream {
     /// For each run of neighbouring keys that are `==`, writes its first key and the combination of its
@@ -29,24 +31,17 @@ impl Stream {
     #[track_caller]
     pub fn reduce_by_key<K: Pod + PartialEq, T: Pod, O: Operator<T>>(
         &self,
-        keys: impl Source<Item = K>,
+        keys: impl Input<Item = K>,
         values: impl Source<Item = T>,
         distinct: impl Sink<Item = K>,
         totals: impl Sink<Item = T>,
         operator: O,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
-        let (input, loaded) = ((keys.reader(&call)?, values.reader(&call)?), call.load()?);
-        let tiles = loaded.tiles(input.0.len() as usize)?.max(1);
-        let runs = runs(&mut call, input, operator, loaded.shape(), tiles)?;
-        let (distinct, totals) =
-            (distinct.writer(&call)?, O::Precision::narrowed(totals.writer(&call)?));
-        let ((scalar, count), fault) = (call.scalar()?, call.fault_word());
-        // SAFETY: there is a block per tile, and the borrows keep the outputs apart.
-        unsafe {
-            call.launch(&loaded, tiles, ReduceByKey { runs, distinct, totals, count, fault })?
-        };
-        Ok(scalar)
+        let input = (Keys::distinct(keys.limited_reader(&call)?), values.reader(&call)?);
+        let outputs = (distinct.writer(&call)?, totals.writer(&call)?);
+        // SAFETY: the borrows keep the outputs apart.
+        unsafe { reduce_runs(&mut call, input, outputs, operator) }
     }
 
     /// For each run of neighbouring items that are `==`, writes its first item and its length, as `u32` or
@@ -62,22 +57,19 @@ impl Stream {
     /// ```
     #[doc(alias = "DeviceRunLengthEncode")]
     #[track_caller]
-    pub fn run_length_encode<
-        T: Pod + PartialEq,
-        N: Number + From<u32> + Into<u64> + num_traits::Bounded + Send + Sync,
-    >(
+    pub fn run_length_encode<T: Pod + PartialEq, N: Count>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         distinct: impl Sink<Item = T>,
         lengths: impl Sink<Item = N>,
     ) -> Result<Scalar<u64>> {
-        let len = input.reader(&self.call())?.len() as usize;
-        Error::unless_within(
-            "the items, which one run's length must hold,",
-            len,
-            N::max_value().into(),
-        )?;
-        self.reduce_by_key(input, constant(N::from(1), len), distinct, lengths, Sum)
+        let mut call = self.call();
+        let keys = Keys::distinct(input.limited_reader(&call)?);
+        let len = keys.reader.len() as usize;
+        Error::unless_within("the items, which one run's length must hold,", len, N::MAX.into())?;
+        let outputs = (distinct.writer(&call)?, lengths.writer(&call)?);
+        // SAFETY: the borrows keep the outputs apart.
+        unsafe { reduce_runs(&mut call, (keys, constant(N::from(1), len)), outputs, Sum) }
     }
 
     /// An [inclusive scan](Self::inclusive_scan) that starts again, from the operator's seed, at each key that
@@ -95,72 +87,120 @@ impl Stream {
     #[track_caller]
     pub fn inclusive_scan_by_key<T: Pod>(
         &self,
-        keys: impl Source<Item: Pod + PartialEq>,
+        keys: impl Input<Item: Pod + PartialEq>,
         values: impl Source<Item = T>,
         output: impl Sink<Item = T>,
         operator: impl Operator<T>,
     ) -> Result<()> {
-        self.scan_by_key(keys, values, output, operator, false)
+        self.scan_by_key(keys, values, output, operator, Kind::Inclusive)
     }
 
     /// Like [`Self::inclusive_scan_by_key`], but each output leaves its own value out.
     #[track_caller]
     pub fn exclusive_scan_by_key<T: Pod>(
         &self,
-        keys: impl Source<Item: Pod + PartialEq>,
+        keys: impl Input<Item: Pod + PartialEq>,
         values: impl Source<Item = T>,
         output: impl Sink<Item = T>,
         operator: impl Operator<T>,
     ) -> Result<()> {
-        self.scan_by_key(keys, values, output, operator, true)
+        self.scan_by_key(keys, values, output, operator, Kind::Exclusive)
     }
 
     #[track_caller]
     fn scan_by_key<T: Pod, O: Operator<T>>(
         &self,
-        keys: impl Source<Item: Pod + PartialEq>,
+        keys: impl Input<Item: Pod + PartialEq>,
         values: impl Source<Item = T>,
         output: impl Sink<Item = T>,
         operator: O,
-        exclusive: bool,
+        kind: Kind,
     ) -> Result<()> {
         let mut call = self.call();
-        let (input, loaded) = ((keys.reader(&call)?, values.reader(&call)?), call.load()?);
-        let (len, output) = (input.1.len() as usize, O::Precision::narrowed(output.writer(&call)?));
-        Error::unless_same_len(("value slice", len), ("output", output.len() as usize))?;
-        let tiles = loaded.tiles(len)?;
-        let runs = runs(&mut call, input, operator, loaded.shape(), tiles)?;
-        // SAFETY: there is a block per tile, and the borrows keep the output apart.
-        unsafe { call.launch(&loaded, tiles, ScanByKey { runs, output, exclusive }) }
+        let input = (Keys::distinct(keys.limited_reader(&call)?), values.reader(&call)?);
+        let output = output.writer(&call)?;
+        // SAFETY: the borrows keep the output apart.
+        unsafe { scan_runs(&mut call, kind, input, output, operator) }
     }
 }
 
-type RunsOf<K, V, O, T> = Runs<
+/// What marks out runs.
+pub(super) struct Keys<K, C> {
+    /// What errors call them.
+    pub name: &'static str,
+    pub reader: K,
+    pub limit: Limit,
+    pub heads: C,
+}
+
+impl<K> Keys<K, Distinct> {
+    fn distinct((reader, limit): (K, Limit)) -> Self {
+        Self { name: "key slice", reader, limit, heads: Distinct }
+    }
+}
+
+/// # Safety
+/// All came from `call`, and the outputs are apart from everything else.
+#[track_caller]
+pub(super) unsafe fn reduce_runs<T: Pod, K: Reader<Item: Pod>, O: Operator<T>>(
+    call: &mut Call,
+    input: (Keys<K, impl Choice<K::Item>>, impl Reader<Item = T>),
+    (distinct, totals): (impl Writer<Item = K::Item>, impl Writer<Item = T>),
+    operator: O,
+) -> Result<Scalar<u64>> {
+    let loaded = call.load()?;
+    let tiles = loaded.tiles(input.1.len() as usize)?.max(1);
+    let (runs, totals) =
+        (runs(call, input, operator, loaded.shape(), tiles)?, O::Precision::narrowed(totals));
+    let ((scalar, count), fault) = (call.scalar()?, call.fault_word());
+    // SAFETY: the caller's promise, with a block per tile.
+    unsafe { call.launch(&loaded, tiles, ReduceByKey { runs, distinct, totals, count, fault })? };
+    Ok(scalar)
+}
+
+/// # Safety
+/// All came from `call`, and the output is the values' own items or apart from everything else.
+#[track_caller]
+pub(super) unsafe fn scan_runs<T: Pod, K: Reader<Item: Pod>, O: Operator<T>>(
+    call: &mut Call,
+    kind: Kind,
+    input: (Keys<K, impl Choice<K::Item>>, impl Reader<Item = T>),
+    output: impl Writer<Item = T>,
+    operator: O,
+) -> Result<()> {
+    let (loaded, len) = (call.load()?, input.1.len() as usize);
+    Error::unless_same_len(("value slice", len), ("output", output.len() as usize))?;
+    let tiles = loaded.tiles(len)?;
+    let (runs, output) =
+        (runs(call, input, operator, loaded.shape(), tiles)?, O::Precision::narrowed(output));
+    // SAFETY: the caller's promise, with a block per tile.
+    unsafe {
+        call.launch(&loaded, tiles, ScanByKey { runs, output, exclusive: kind == Kind::Exclusive })
+    }
+}
+
+type RunsOf<K, C, V, O, T> = Runs<
     K,
-    Distinct,
+    C,
     <<O as Operator<T>>::Precision as Precision<T>>::Widened<V>,
     <O as Operator<T>>::Monoid,
 >;
 
-fn runs<T, K: Reader, V: Reader<Item = T>, O: Operator<T>>(
+fn runs<T, K: Reader, C, V: Reader<Item = T>, O: Operator<T>>(
     call: &mut Call,
-    (keys, values): (K, V),
+    (Keys { name, reader, limit, heads }, values): (Keys<K, C>, V),
     operator: O,
     shape: Shape,
     tiles: u32,
-) -> Result<RunsOf<K, V, O, T>> {
-    Error::unless_same_len(
-        ("key slice", keys.len() as usize),
-        ("value slice", values.len() as usize),
-    )?;
-    let (Seeded { monoid, seed }, state) =
-        (operator.seeded(), call.look_back_state::<Carry<u64, Accumulator<O, T>>>(shape, tiles)?);
+) -> Result<RunsOf<K, C, V, O, T>> {
+    Error::unless_same_len((name, reader.len() as usize), ("value slice", values.len() as usize))?;
     Ok(Runs {
-        keys,
-        heads: Distinct,
+        keys: reader,
+        limit,
+        heads,
         values: O::Precision::widened(values),
-        operator: monoid,
-        seed,
-        state,
+        operator: operator.monoid(),
+        seed: operator.bind_seed(call)?,
+        state: call.look_back_state::<Carry<u64, Accumulator<O, T>>>(shape, tiles)?,
     })
 }

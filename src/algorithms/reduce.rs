@@ -1,15 +1,18 @@
 //! Reduction.
 
 use bytemuck::Pod;
+use lanework_kernels::device::deferred::{Limit, Seed};
 use lanework_kernels::device::reduce::Reduce;
 use lanework_kernels::device::state::State;
-use lanework_kernels::io::Layout;
+use lanework_kernels::io::{Reader, Writer};
+use lanework_kernels::operator::Monoid;
 
-use crate::operator::{Accumulator, Precision};
-use crate::{Error, Operator, Result, Scalar, Seeded, Source, Stream};
+use crate::operator::Precision;
+use crate::stream::Call;
+use crate::{Error, Input, Operator, Result, Scalar, Stream};
 
 /// Only a computed source can be this long, and it would take minutes.
-const MAX_ITEMS: u64 = 1 << 48;
+pub(super) const MAX_ITEMS: u64 = 1 << 48;
 
 impl Stream {
     /// Combines all items into one, in order, starting from the operator's seed or identity.
@@ -29,21 +32,32 @@ impl Stream {
     #[track_caller]
     pub fn reduce<T: Pod, O: Operator<T>>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         operator: O,
     ) -> Result<Scalar<T>> {
-        let Seeded { monoid, seed } = operator.seeded();
         let mut call = self.call();
-        let (input, loaded) = (O::Precision::widened(input.reader(&call)?), call.load()?);
-        Error::unless_within("the items", input.len() as usize, MAX_ITEMS)?;
-        let blocks =
-            loaded.looping_blocks(input.len() as usize, loaded.blocks_per_multiprocessor());
-        let state = call.state(State::words_for::<Accumulator<O, T>>(blocks.into()))?;
-        let (scalar, output) = call.scalar()?;
-        let kernel =
-            Reduce { input, operator: monoid, seed, output: O::Precision::narrowed(output), state };
-        // SAFETY: the output has one item, and the state a slot per block.
-        unsafe { call.launch(&loaded, blocks, kernel)? };
+        let ((input, limit), (scalar, output)) = (input.limited_reader(&call)?, call.scalar()?);
+        let (input, output) = (O::Precision::widened(input), O::Precision::narrowed(output));
+        let operator = (operator.monoid(), operator.bind_seed(&call)?);
+        // SAFETY: a scalar is one item.
+        unsafe { launch(&mut call, (input, limit), output, operator)? };
         Ok(scalar)
     }
+}
+
+/// # Safety
+/// All came from `call`, and the output has one item.
+#[track_caller]
+pub(super) unsafe fn launch<T: Pod>(
+    call: &mut Call,
+    (input, limit): (impl Reader<Item = T>, Limit),
+    output: impl Writer<Item = T>,
+    (operator, seed): (impl Monoid<T>, Seed<T>),
+) -> Result<()> {
+    let loaded = call.load()?;
+    Error::unless_within("the items", input.len() as usize, MAX_ITEMS)?;
+    let blocks = loaded.looping_blocks(input.len() as usize, loaded.blocks_per_multiprocessor());
+    let state = call.state(State::words_for::<T>(blocks.into()))?;
+    // SAFETY: the caller's promise, and the state has a slot per block.
+    unsafe { call.launch(&loaded, blocks, Reduce { input, limit, operator, seed, output, state }) }
 }

@@ -1,15 +1,16 @@
 //! Prefix scans.
 
 use bytemuck::Pod;
+use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::device::scan::Scan;
 use lanework_kernels::io::{Layout, Reader, Writer};
 
 use crate::operator::{Accumulator, Precision};
 use crate::stream::Call;
-use crate::{Error, Operator, Result, Seeded, Sink, Slice, SliceMut, Source, Stream};
+use crate::{Error, InPlace, Input, Operator, Result, Sink, Stream};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub enum Kind {
     Inclusive,
     Exclusive,
 }
@@ -32,7 +33,7 @@ impl Stream {
     #[track_caller]
     pub fn inclusive_scan<T: Pod>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         output: impl Sink<Item = T>,
         operator: impl Operator<T>,
     ) -> Result<()> {
@@ -52,7 +53,7 @@ impl Stream {
     #[track_caller]
     pub fn exclusive_scan<T: Pod>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         output: impl Sink<Item = T>,
         operator: impl Operator<T>,
     ) -> Result<()> {
@@ -61,70 +62,71 @@ impl Stream {
 
     /// An [inclusive scan](Self::inclusive_scan) that overwrites its input.
     #[track_caller]
-    pub fn inclusive_scan_in_place<'a, T: Pod>(
+    pub fn inclusive_scan_in_place<T: Pod>(
         &self,
-        items: impl Into<SliceMut<'a, T>>,
+        items: impl InPlace<Item = T>,
         operator: impl Operator<T>,
     ) -> Result<()> {
-        self.scan_in_place(Kind::Inclusive, items.into().into(), operator)
+        self.scan_in_place(Kind::Inclusive, items, operator)
     }
 
     /// An [exclusive scan](Self::exclusive_scan) that overwrites its input.
     #[track_caller]
-    pub fn exclusive_scan_in_place<'a, T: Pod>(
+    pub fn exclusive_scan_in_place<T: Pod>(
         &self,
-        items: impl Into<SliceMut<'a, T>>,
+        items: impl InPlace<Item = T>,
         operator: impl Operator<T>,
     ) -> Result<()> {
-        self.scan_in_place(Kind::Exclusive, items.into().into(), operator)
+        self.scan_in_place(Kind::Exclusive, items, operator)
     }
 
     #[track_caller]
     fn scan<T: Pod>(
         &self,
         kind: Kind,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         output: impl Sink<Item = T>,
         operator: impl Operator<T>,
     ) -> Result<()> {
         let mut call = self.call();
-        let (input, output) = (input.reader(&call)?, output.writer(&call)?);
+        let ((input, limit), output) = (input.limited_reader(&call)?, output.writer(&call)?);
         Error::unless_same_len(("input", input.len() as usize), ("output", output.len() as usize))?;
         // SAFETY: just checked, and the borrows keep them apart.
-        unsafe { launch(&mut call, kind, (input, output), operator) }
+        unsafe { launch(&mut call, kind, (input, limit), output, operator) }
     }
 
     #[track_caller]
     fn scan_in_place<T: Pod>(
         &self,
         kind: Kind,
-        items: Slice<T>,
+        items: impl InPlace<Item = T>,
         operator: impl Operator<T>,
     ) -> Result<()> {
         let mut call = self.call();
-        let output = call.write(items)?;
+        let (output, limit) = items.limited_items(&call)?;
         // SAFETY: the two are the same items.
-        unsafe { launch(&mut call, kind, (output.span(), output), operator) }
+        unsafe { launch(&mut call, kind, (output.span(), limit), output, operator) }
     }
 }
 
 /// # Safety
 /// The input and the output came from `call`, are equally long, and are the same or apart.
 #[track_caller]
-unsafe fn launch<T: Pod, O: Operator<T>>(
+pub(super) unsafe fn launch<T: Pod, O: Operator<T>>(
     call: &mut Call,
     kind: Kind,
-    (input, output): (impl Reader<Item = T>, impl Writer<Item = T>),
+    (input, limit): (impl Reader<Item = T>, Limit),
+    output: impl Writer<Item = T>,
     operator: O,
 ) -> Result<()> {
-    let Seeded { monoid, seed } = operator.seeded();
     let loaded = call.load()?;
     let tiles = loaded.tiles(input.len() as usize)?;
     let kernel = Scan {
         input: O::Precision::widened(input),
         output: O::Precision::narrowed(output),
-        operator: monoid,
-        seed,
+        limit,
+        operator: operator.monoid(),
+        seed: operator.bind_seed(call)?,
         exclusive: kind == Kind::Exclusive,
         state: call.look_back_state::<Accumulator<O, T>>(loaded.shape(), tiles)?,
     };

@@ -1,24 +1,22 @@
-//! Work on each of many segments.
+//! Reductions and scans of each of many segments.
 
 use bytemuck::Pod;
 use lanework_kernels::device::carry::Carry;
-use lanework_kernels::device::segmented::SegmentedReduce;
-use lanework_kernels::io::{Index, Layout};
+use lanework_kernels::device::segmented::{
+    Placement, Segmentation, SegmentedReduce, SegmentedScan,
+};
+use lanework_kernels::io::{Reader, Writer};
 
+use super::scan::Kind;
 use crate::operator::{Accumulator, Precision};
-use crate::{Error, Operator, Result, Seeded, Sink, Source, Stream};
-
-/// Segments that follow one another: segment `i` is `offsets[i]..offsets[i + 1]`, so there is one more
-/// offset than segments. Items before the first offset and after the last are in none.
-///
-/// Offsets that decrease or pass the end of the input are an error at the stream's next wait.
-#[derive(Clone, Copy, Debug)]
-pub struct Offsets<S>(pub S);
+use crate::stream::Call;
+use crate::{Error, Operator, Result, Segments, Sink, SliceMut, Source, Stream};
 
 impl Stream {
     /// [Reduces](Self::reduce) each segment by itself. An empty one gives the operator's seed.
     ///
-    /// Work is shared evenly, whatever the segments' lengths. One launch.
+    /// There is an output for each segment. With [`Heads`](crate::Heads) there may be more, and too few are an error at
+    /// the next wait. Work is shared evenly, whatever the segments' lengths. One launch.
     ///
     /// ```
     /// # use lanework::{Device, Offsets, Sum};
@@ -31,37 +29,147 @@ impl Stream {
     /// ```
     #[doc(alias = "DeviceSegmentedReduce")]
     #[track_caller]
-    pub fn segmented_reduce<T: Pod, O: Operator<T>>(
+    pub fn segmented_reduce<T: Pod>(
         &self,
         input: impl Source<Item = T>,
-        Offsets(offsets): Offsets<impl Source<Item: Index>>,
+        segments: impl Segments,
         output: impl Sink<Item = T>,
-        operator: O,
+        operator: impl Operator<T>,
     ) -> Result<()> {
-        let Seeded { monoid, seed } = operator.seeded();
         let mut call = self.call();
-        let (input, offsets) =
-            (O::Precision::widened(input.reader(&call)?), offsets.reader(&call)?);
-        let (output, loaded) = (O::Precision::narrowed(output.writer(&call)?), call.load()?);
-        if offsets.len().checked_sub(1) != Some(output.len()) {
-            return Err(Error::OffsetCount { offsets: offsets.len(), segments: output.len() });
-        }
-        let tiles = if output.len() == 0 {
-            0
-        } else {
-            loaded.tiles(input.len().saturating_add(output.len()) as usize)?
-        };
-        let (state, fault) = (
-            call.look_back_state::<Carry<u64, Accumulator<O, T>>>(loaded.shape(), tiles)?,
-            call.fault_word(),
-        );
-        // SAFETY: there is a block per tile, one more offset than outputs, and the borrows keep those apart.
-        unsafe {
-            call.launch(
-                &loaded,
-                tiles,
-                SegmentedReduce { input, offsets, output, operator: monoid, seed, fault, state },
-            )
-        }
+        let ends = (input.reader(&call)?, output.writer(&call)?);
+        // SAFETY: the borrows keep them apart.
+        unsafe { segments.reduce(&mut call, ends, operator) }
     }
+
+    /// An [inclusive scan](Self::inclusive_scan) of each segment by itself, from the operator's seed.
+    ///
+    /// The output is as long as the input, and its items in no segment are left alone. One launch.
+    ///
+    /// ```
+    /// # use lanework::{Chunks, Device, Sum};
+    /// # let stream = Device::emulator().stream()?;
+    /// let (cells, mut sums) = (stream.upload(&[1u32, 2, 3, 4, 5, 6])?, stream.zeros(6)?);
+    /// stream.segmented_inclusive_scan(&cells, Chunks(3), &mut sums, Sum)?;
+    /// assert_eq!(stream.download(&sums)?, [1, 3, 6, 4, 9, 15]);
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    #[doc(alias = "DeviceSegmentedScan")]
+    #[track_caller]
+    pub fn segmented_inclusive_scan<T: Pod>(
+        &self,
+        input: impl Source<Item = T>,
+        segments: impl Segments,
+        output: impl Sink<Item = T>,
+        operator: impl Operator<T>,
+    ) -> Result<()> {
+        let mut call = self.call();
+        let ends = (input.reader(&call)?, output.writer(&call)?);
+        // SAFETY: the borrows keep them apart.
+        unsafe { segments.scan(&mut call, Kind::Inclusive, ends, operator) }
+    }
+
+    /// Like [`Self::segmented_inclusive_scan`], but each output leaves its own input out.
+    #[track_caller]
+    pub fn segmented_exclusive_scan<T: Pod>(
+        &self,
+        input: impl Source<Item = T>,
+        segments: impl Segments,
+        output: impl Sink<Item = T>,
+        operator: impl Operator<T>,
+    ) -> Result<()> {
+        let mut call = self.call();
+        let ends = (input.reader(&call)?, output.writer(&call)?);
+        // SAFETY: the borrows keep them apart.
+        unsafe { segments.scan(&mut call, Kind::Exclusive, ends, operator) }
+    }
+
+    /// A [segmented inclusive scan](Self::segmented_inclusive_scan) that overwrites its input.
+    #[track_caller]
+    pub fn segmented_inclusive_scan_in_place<'a, T: Pod>(
+        &self,
+        items: impl Into<SliceMut<'a, T>>,
+        segments: impl Segments,
+        operator: impl Operator<T>,
+    ) -> Result<()> {
+        let mut call = self.call();
+        let items = items.into().writer(&call)?;
+        // SAFETY: the two are the same items.
+        unsafe { segments.scan(&mut call, Kind::Inclusive, (items.span(), items), operator) }
+    }
+
+    /// A [segmented exclusive scan](Self::segmented_exclusive_scan) that overwrites its input.
+    #[track_caller]
+    pub fn segmented_exclusive_scan_in_place<'a, T: Pod>(
+        &self,
+        items: impl Into<SliceMut<'a, T>>,
+        segments: impl Segments,
+        operator: impl Operator<T>,
+    ) -> Result<()> {
+        let mut call = self.call();
+        let items = items.into().writer(&call)?;
+        // SAFETY: the two are the same items.
+        unsafe { segments.scan(&mut call, Kind::Exclusive, (items.span(), items), operator) }
+    }
+}
+
+/// # Safety
+/// All came from `call`, there are `count` segments, and the output is apart.
+#[track_caller]
+pub(super) unsafe fn reduce<T: Pod, O: Operator<T>>(
+    call: &mut Call,
+    (segments, count): (impl Segmentation, u64),
+    (input, output): (impl Reader<Item = T>, impl Writer<Item = T>),
+    operator: O,
+) -> Result<()> {
+    let loaded = call.load()?;
+    if count != output.len() {
+        return Err(Error::SegmentCount { segments: count, outputs: output.len() });
+    }
+    let tiles =
+        loaded.tiles(if count == 0 { 0 } else { input.len().saturating_add(count) as usize })?;
+    let tiles = if may_overlap(&segments) { tiles.max(loaded.resident_blocks()) } else { tiles };
+    let kernel = SegmentedReduce {
+        input: O::Precision::widened(input),
+        segments,
+        output: O::Precision::narrowed(output),
+        operator: operator.monoid(),
+        seed: operator.bind_seed(call)?,
+        fault: call.fault_word(),
+        state: call.look_back_state::<Carry<u32, Accumulator<O, T>>>(loaded.shape(), tiles)?,
+    };
+    // SAFETY: the caller's promise, with a block per tile and an output per segment.
+    unsafe { call.launch(&loaded, tiles, kernel) }
+}
+
+/// If so, a short input can still be much work.
+fn may_overlap<G: Segmentation>(_: &G) -> bool {
+    G::PLACEMENT != Placement::Packed
+}
+
+/// # Safety
+/// All came from `call`, and the output is the input's own items or apart.
+#[track_caller]
+pub(super) unsafe fn scan<T: Pod, O: Operator<T>>(
+    call: &mut Call,
+    kind: Kind,
+    segments: impl Segmentation,
+    (input, output): (impl Reader<Item = T>, impl Writer<Item = T>),
+    operator: O,
+) -> Result<()> {
+    let loaded = call.load()?;
+    Error::unless_same_len(("input", input.len() as usize), ("output", output.len() as usize))?;
+    let tiles = loaded.tiles(input.len() as usize)?.max(1);
+    let kernel = SegmentedScan {
+        input: O::Precision::widened(input),
+        segments,
+        output: O::Precision::narrowed(output),
+        operator: operator.monoid(),
+        seed: operator.bind_seed(call)?,
+        exclusive: kind == Kind::Exclusive,
+        fault: call.fault_word(),
+        state: call.look_back_state::<Carry<u64, Accumulator<O, T>>>(loaded.shape(), tiles)?,
+    };
+    // SAFETY: the caller's promise, with a block per tile.
+    unsafe { call.launch(&loaded, tiles, kernel) }
 }

@@ -5,11 +5,12 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use lanework_kernels::device::choice::{Choice, Distinct, DistinctBy, Matching, NonZero};
 use lanework_kernels::device::compact::Nowhere;
+use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::device::select::{Column, Select, Split};
-use lanework_kernels::io::{Constant, Layout};
+use lanework_kernels::io::{Constant, Layout, SpanMut};
 
 use crate::stream::Call;
-use crate::{Error, Result, Scalar, Sink, SliceMut, Source, Stream};
+use crate::{Error, InPlace, Input, Result, Scalar, Sink, Source, Stream};
 
 impl Stream {
     /// Writes the items that `keep` accepts to the start of `output`, in order, and returns their number.
@@ -28,7 +29,7 @@ impl Stream {
     #[track_caller]
     pub fn select<T: Pod>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         output: impl Sink<Item = T>,
         keep: impl Fn(T) -> bool + Copy + Send + Sync,
     ) -> Result<Scalar<u64>> {
@@ -37,15 +38,17 @@ impl Stream {
 
     /// A [selection](Self::select) that overwrites the start of its input. The rest stays as it was.
     #[track_caller]
-    pub fn select_in_place<'a, T: Pod>(
+    pub fn select_in_place<T: Pod>(
         &self,
-        items: impl Into<SliceMut<'a, T>>,
+        items: impl InPlace<Item = T>,
         keep: impl Fn(T) -> bool + Copy + Send + Sync,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
-        let items = items.into().writer(&call)?;
+        let (items, limit) = items.limited_items(&call)?;
         // SAFETY: the picked items go to the input's own.
-        unsafe { launch_keys(&mut call, Split(items.span(), items, nowhere()), Matching(keep)) }
+        unsafe {
+            launch_keys(&mut call, (Split(items.span(), items, nowhere()), limit), Matching(keep))
+        }
     }
 
     /// A [selection](Self::select) of the items whose flag is not zero. For `bool`s, such as those of a
@@ -63,17 +66,18 @@ impl Stream {
     #[track_caller]
     pub fn select_flagged<T: Pod>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         flags: impl Source<Item = u8>,
         output: impl Sink<Item = T>,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
+        let (input, limit) = input.limited_reader(&call)?;
         let (flags, values) = (
             Split(flags.reader(&call)?, nowhere(), nowhere()),
-            Split(input.reader(&call)?, output.writer(&call)?, nowhere()),
+            Split(input, output.writer(&call)?, nowhere()),
         );
         // SAFETY: the borrows keep the output apart.
-        unsafe { launch(&mut call, ("flag slice", flags), NonZero, values) }
+        unsafe { launch(&mut call, ("flag slice", flags, limit), NonZero, values) }
     }
 
     /// Like [`Self::select`], and writes the other items to the start of `rejected`, in order too.
@@ -90,15 +94,16 @@ impl Stream {
     #[track_caller]
     pub fn partition<T: Pod>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         kept: impl Sink<Item = T>,
         rejected: impl Sink<Item = T>,
         keep: impl Fn(T) -> bool + Copy + Send + Sync,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
-        let keys = Split(input.reader(&call)?, kept.writer(&call)?, rejected.writer(&call)?);
+        let (input, limit) = input.limited_reader(&call)?;
+        let keys = Split(input, kept.writer(&call)?, rejected.writer(&call)?);
         // SAFETY: the borrows keep the outputs apart.
-        unsafe { launch_keys(&mut call, keys, Matching(keep)) }
+        unsafe { launch_keys(&mut call, (keys, limit), Matching(keep)) }
     }
 
     /// [Selects](Self::select) each item that is not `==` to the one before it.
@@ -115,7 +120,7 @@ impl Stream {
     #[track_caller]
     pub fn unique<T: Pod + PartialEq>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         output: impl Sink<Item = T>,
     ) -> Result<Scalar<u64>> {
         self.pick(input, output, Distinct)
@@ -126,7 +131,7 @@ impl Stream {
     #[track_caller]
     pub fn unique_by<T: Pod>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         output: impl Sink<Item = T>,
         same: impl Fn(T, T) -> bool + Copy + Send + Sync,
     ) -> Result<Scalar<u64>> {
@@ -137,33 +142,35 @@ impl Stream {
     #[track_caller]
     pub fn unique_by_key<K: Pod + PartialEq, V: Pod>(
         &self,
-        keys: impl Source<Item = K>,
+        keys: impl Input<Item = K>,
         values: impl Source<Item = V>,
         kept_keys: impl Sink<Item = K>,
         kept_values: impl Sink<Item = V>,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
-        let keys = Split(keys.reader(&call)?, kept_keys.writer(&call)?, nowhere());
+        let (keys, limit) = keys.limited_reader(&call)?;
+        let keys = Split(keys, kept_keys.writer(&call)?, nowhere());
         let values = Split(values.reader(&call)?, kept_values.writer(&call)?, nowhere());
         // SAFETY: the borrows keep the outputs apart.
-        unsafe { launch(&mut call, ("key slice", keys), Distinct, values) }
+        unsafe { launch(&mut call, ("key slice", keys, limit), Distinct, values) }
     }
 
     #[track_caller]
     fn pick<T: Pod>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         output: impl Sink<Item = T>,
         choice: impl Choice<T>,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
-        let keys = Split(input.reader(&call)?, output.writer(&call)?, nowhere());
+        let (input, limit) = input.limited_reader(&call)?;
+        let keys = Split(input, output.writer(&call)?, nowhere());
         // SAFETY: the borrows keep the output apart.
-        unsafe { launch_keys(&mut call, keys, choice) }
+        unsafe { launch_keys(&mut call, (keys, limit), choice) }
     }
 }
 
-fn nowhere<T>() -> Nowhere<T> {
+pub(super) fn nowhere<T>() -> Nowhere<T> {
     Nowhere(PhantomData)
 }
 
@@ -172,12 +179,12 @@ fn nowhere<T>() -> Nowhere<T> {
 #[track_caller]
 unsafe fn launch_keys<K: Column>(
     call: &mut Call,
-    keys: K,
+    (keys, limit): (K, Limit),
     choice: impl Choice<K::Item>,
 ) -> Result<Scalar<u64>> {
     let no_values = Split(Constant { value: (), len: keys.input().len() }, nowhere(), nowhere());
     // SAFETY: the caller's promise.
-    unsafe { launch(call, ("input", keys), choice, no_values) }
+    unsafe { launch(call, ("input", keys, limit), choice, no_values) }
 }
 
 /// # Safety
@@ -185,18 +192,31 @@ unsafe fn launch_keys<K: Column>(
 #[track_caller]
 unsafe fn launch<K: Column>(
     call: &mut Call,
-    (name, keys): (&'static str, K),
+    keys: (&'static str, K, Limit),
     choice: impl Choice<K::Item>,
     values: impl Column,
 ) -> Result<Scalar<u64>> {
+    let (scalar, count) = call.scalar()?;
+    // SAFETY: the caller's promise, and a scalar is one item.
+    unsafe { launch_counting_into(call, keys, choice, values, count) }.map(|()| scalar)
+}
+
+/// # Safety
+/// As for [`launch`], and `count` is one item.
+#[track_caller]
+pub(super) unsafe fn launch_counting_into<K: Column>(
+    call: &mut Call,
+    (name, keys, limit): (&'static str, K, Limit),
+    choice: impl Choice<K::Item>,
+    values: impl Column,
+    count: SpanMut<u64>,
+) -> Result<()> {
     let len = keys.input().len() as usize;
     Error::unless_same_len((name, len), ("value slice", values.input().len() as usize))?;
     let loaded = call.load()?;
     let tiles = loaded.tiles(len)?.max(1);
-    let (state, (scalar, count)) =
-        (call.look_back_state::<u64>(loaded.shape(), tiles)?, call.scalar()?);
-    let kernel = Select { keys, choice, values, count, fault: call.fault_word(), state };
+    let state = call.look_back_state::<u64>(loaded.shape(), tiles)?;
+    let kernel = Select { keys, limit, choice, values, count, fault: call.fault_word(), state };
     // SAFETY: the caller's promise, with a block per tile and the state that they need.
-    unsafe { call.launch(&loaded, tiles, kernel)? };
-    Ok(scalar)
+    unsafe { call.launch(&loaded, tiles, kernel) }
 }

@@ -1,10 +1,12 @@
 //! Elementwise work.
 
 use bytemuck::Pod;
+use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::device::transform::Transform;
-use lanework_kernels::io::Layout;
+use lanework_kernels::io::{Reader, Writer};
 
-use crate::{Error, Result, Sink, Source, Stream};
+use crate::stream::Call;
+use crate::{Error, Input, Result, Sink, Stream};
 
 impl Stream {
     /// Writes each item of `input` to `output`. The work is in their adaptors: `map` and `zip` compute,
@@ -23,15 +25,32 @@ impl Stream {
     #[track_caller]
     pub fn transform<T: Pod>(
         &self,
-        input: impl Source<Item = T>,
+        input: impl Input<Item = T>,
         output: impl Sink<Item = T>,
     ) -> Result<()> {
         let mut call = self.call();
-        let (input, output, loaded) = (input.reader(&call)?, output.writer(&call)?, call.load()?);
-        Error::unless_same_len(("input", input.len() as usize), ("output", output.len() as usize))?;
-        // SAFETY: there is a block per tile, and the borrows keep the two apart.
-        unsafe {
-            call.launch(&loaded, loaded.tiles(input.len() as usize)?, Transform { input, output })
-        }
+        let (input, output) = (input.limited_reader(&call)?, output.writer(&call)?);
+        // SAFETY: the borrows keep the two apart.
+        unsafe { launch(&mut call, input, output) }
+    }
+}
+
+/// # Safety
+/// Both came from `call`, and are the same items or apart.
+#[track_caller]
+pub(super) unsafe fn launch<T: Pod>(
+    call: &mut Call,
+    (input, limit): (impl Reader<Item = T>, Limit),
+    output: impl Writer<Item = T>,
+) -> Result<()> {
+    let loaded = call.load()?;
+    Error::unless_same_len(("input", input.len() as usize), ("output", output.len() as usize))?;
+    // SAFETY: the caller's promise, with a block per tile.
+    unsafe {
+        call.launch(
+            &loaded,
+            loaded.tiles(input.len() as usize)?,
+            Transform { input, limit, output },
+        )
     }
 }

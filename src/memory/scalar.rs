@@ -62,6 +62,12 @@ impl<T: Pod> Scalar<T> {
     }
 }
 
+impl<'a, T: Pod> From<&'a Scalar<T>> for Slice<'a, T> {
+    fn from(scalar: &'a Scalar<T>) -> Self {
+        scalar.as_slice()
+    }
+}
+
 impl<T> Drop for Scalar<T> {
     fn drop(&mut self) {
         self.pool.free.lock().extend(self.slot.take());

@@ -2,6 +2,7 @@
 //!
 //! Every source and sink is fused into its algorithm's kernel: nothing is computed or stored on its own.
 
+mod first;
 mod sinks;
 mod sources;
 
@@ -10,6 +11,7 @@ use std::num::NonZeroU64;
 use bytemuck::Pod;
 use lanework_kernels::io::{Counting, Index, Map, Reader, Reversed, Span, SpanMut, Writer, Zip};
 
+pub use first::{Count, First, InPlace, Input, first};
 pub use sinks::{discard, map_on_write, reversed, scatter, unzip};
 pub use sources::{bit_mask, constant, counting};
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use lanework_kernels::arch::Shape;
+use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::device::look_back;
 use lanework_kernels::device::state::State;
 use lanework_kernels::io::{FaultWord, Layout, Span, SpanMut};
@@ -40,6 +41,8 @@ pub struct Call<'a> {
     exclusive: MutexGuard<'a, Exclusive>,
     /// The bytes at the start of the workspace that this call already uses.
     kept: usize,
+    /// Workspaces that it has outgrown, and whose arrays it still uses.
+    outgrown: Vec<Region>,
 }
 
 /// The kernel `K`, ready to launch.
@@ -57,6 +60,11 @@ impl<K> Loaded<K> {
 
     pub fn blocks_per_multiprocessor(&self) -> u32 {
         self.function.tuned.blocks
+    }
+
+    /// The blocks that fill the device.
+    pub fn resident_blocks(&self) -> u32 {
+        self.multiprocessors * self.blocks_per_multiprocessor()
     }
 
     /// AMD counts a launch's threads in 32 bits.
@@ -85,7 +93,7 @@ impl<'a> Call<'a> {
         scalars: &'a Arc<ScalarPool>,
         exclusive: MutexGuard<'a, Exclusive>,
     ) -> Self {
-        Self { queue, scalars, exclusive, kept: 0 }
+        Self { queue, scalars, exclusive, kept: 0, outgrown: Vec::new() }
     }
 
     pub(crate) fn properties(&self) -> &'a Properties {
@@ -122,7 +130,24 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn workspace(&mut self, bytes: usize) -> Result<Workspace> {
-        Ok(self.exclusive.scratch.workspace(self.queue, self.kept + bytes)?.after(self.kept))
+        let bytes = self.kept.saturating_add(bytes);
+        let outgrown = self.exclusive.scratch.take_outgrown(bytes);
+        // One that is not in use is freed first, so that the two never need room at once.
+        self.outgrown.extend(outgrown.filter(|_| self.kept > 0));
+        Ok(self.exclusive.scratch.workspace(self.queue, bytes)?.after(self.kept))
+    }
+
+    /// Arrays of the workspace, which stay this call's until it ends, whatever it asks for later.
+    pub(crate) fn arrays<R>(&mut self, lay_out: impl Fn(&mut Workspace) -> R) -> Result<R> {
+        let bytes = Workspace::measure(&lay_out);
+        let arrays = lay_out(&mut self.workspace(bytes)?);
+        self.kept += bytes;
+        Ok(arrays)
+    }
+
+    /// What stands for a length that the host knows.
+    pub(crate) fn no_limit(&self) -> Limit {
+        Limit::none(self.fault_word())
     }
 
     /// Keeps the first `bytes` of the workspace out of what this call is given later.

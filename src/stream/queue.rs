@@ -58,6 +58,7 @@ impl Queue {
             Some(Fault::BadIndex) => Err(Error::BadIndex),
             Some(Fault::BadOffsets) => Err(Error::BadOffsets),
             Some(Fault::OutputTooShort) => Err(Error::OutputTooShort),
+            Some(Fault::CountTooLarge) => Err(Error::CountTooLarge),
             None => Ok(()),
         }
     }

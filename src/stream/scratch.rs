@@ -58,6 +58,12 @@ impl Scratch {
         unsafe { SpanMut::new(self.zeroed.address() + start * 8, len) }
     }
 
+    /// Gives up the stream's own workspace if it is in use and smaller than `bytes`.
+    pub fn take_outgrown(&mut self, bytes: usize) -> Option<Region> {
+        self.workspace.take_if(|region| self.lent.is_none() && region.bytes() < bytes)
+    }
+
+    /// Call [`Self::take_outgrown`] first.
     pub fn workspace(&mut self, queue: &Arc<Queue>, bytes: usize) -> Result<Workspace> {
         if let Some(lent) = self.lent.map(|lent| lent.span()) {
             let too_small = Error::WorkspaceTooSmall { needed: bytes, lent: lent.len() as usize };
@@ -67,9 +73,7 @@ impl Scratch {
                 Err(too_small)
             };
         }
-        if self.workspace.as_ref().is_none_or(|region| region.bytes() < bytes) {
-            // Freed first, so that the two never need room at once.
-            self.workspace = None;
+        if self.workspace.is_none() {
             let region = Region::new(queue.device(), bytes)?;
             region.prepare(queue, Access::Write)?;
             self.workspace = Some(region);
@@ -111,7 +115,8 @@ impl Workspace {
 
     pub fn array<T: Pod>(&mut self, len: u64) -> SpanMut<T> {
         let start = self.next.next_multiple_of(ALIGNMENT as u64);
-        self.next = start + len * size_of::<T>() as u64;
+        // No device has that much, so a size that would overflow is refused like any other.
+        self.next = start.saturating_add(len.saturating_mul(size_of::<T>() as u64)).min(1 << 62);
         // SAFETY: the workspace was measured with the same requests, and a dry run launches nothing.
         unsafe { SpanMut::new(start, len) }
     }

@@ -1,6 +1,7 @@
 //! The conformance suite: one executable, which needs neither Rust nor a checkout to run.
 
 mod by_key;
+mod deferred;
 mod errors;
 mod float_sums;
 mod histogram;

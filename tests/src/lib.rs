@@ -15,6 +15,7 @@ mod interval;
 mod number;
 mod operator;
 pub mod reference;
+pub mod segments;
 mod settings;
 pub mod sizes;
 mod test_each;

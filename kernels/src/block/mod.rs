@@ -46,6 +46,11 @@ impl<'a> Block<'a> {
         Self { hardware, shape: hardware.shape(), thread: hardware.thread(), count, warp }
     }
 
+    /// This block as one of a launch of `count` blocks, unless it would not be in that.
+    pub(crate) fn among_first(&self, count: u32) -> Option<Self> {
+        (self.index() < count).then(|| Self::new(self.hardware, count))
+    }
+
     /// The constants that the kernel is compiled with.
     pub fn shape(&self) -> Shape {
         self.shape

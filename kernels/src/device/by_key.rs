@@ -3,27 +3,32 @@
 //! Work is split over items, whatever the runs' lengths. A scan that starts again at each run's head
 //! brings every thread the part of its first run that lies before it.
 
-use super::carry::{Carried, Carry, CarryScan};
+use super::carry::{Carry, CarryScan, Restarting};
 use super::choice::{Choice, load_and_pick};
 use super::compact::write_out;
+use super::deferred::{Limit, Seed};
+use super::look_back::Tile;
 use super::state::State;
 use super::warp_start;
 use crate::Pod;
 use crate::arch::opaque;
 use crate::block::Block;
-use crate::io::{Fault, FaultWord, Reader, SpanMut, Writer};
+use crate::io::{Fault, FaultWord, Layout, Reader, SpanMut, Window, Writer};
 use crate::kernel::Kernel;
 use crate::operator::Monoid;
 use crate::shared::{Arena, Shared};
 use crate::team::Stage;
 use crate::thread::Registers;
 use crate::tuning::{Algorithm, Tuning};
+use crate::warp::Warp;
 
 /// Values in runs.
 #[derive(Clone, Copy)]
 pub struct Runs<K, C, V: Reader, M> {
     /// The keys.
     pub keys: K,
+    /// How many of them count.
+    pub limit: Limit,
     /// Picks each key that starts a run, the first among them.
     pub heads: C,
     /// As many values.
@@ -31,7 +36,7 @@ pub struct Runs<K, C, V: Reader, M> {
     /// The operator.
     pub operator: M,
     /// What comes before each run's first value.
-    pub seed: V::Item,
+    pub seed: Seed<V::Item>,
     /// Room for a look-back over [`Carry`]s of a `u64` and a value.
     pub state: State,
 }
@@ -39,11 +44,12 @@ pub struct Runs<K, C, V: Reader, M> {
 type Storage<K, T> = (Shared<K>, Shared<T>, CarryScan<T>);
 
 /// One thread's part of a tile.
-struct Part<T> {
-    tile: u32,
+struct Part<'a, T> {
+    tile: Tile<Carry<u64, T>>,
+    /// Its warp's values.
+    values: Stage<'a, Warp<'a>, T>,
     /// A bit for each key that starts a run.
     heads: u32,
-    carried: Carried<T>,
 }
 
 impl<T: Pod, K: Reader<Item: Pod>, C: Choice<K::Item>, V: Reader<Item = T>, M: Monoid<T>>
@@ -56,52 +62,29 @@ impl<T: Pod, K: Reader<Item: Pod>, C: Choice<K::Item>, V: Reader<Item = T>, M: M
         (arena.array(tile), arena.array(tile), CarryScan::new(arena))
     }
 
-    /// Loads the thread's keys and values. Afterwards both tiles are free.
-    fn load(
+    /// Takes a tile of `input`, which is the keys that count. Loads the thread's keys, and stages its values.
+    fn load<'a>(
         &self,
-        block: &Block,
-        storage: &mut Storage<K::Item, T>,
+        block: &'a Block,
+        (key_tile, value_tile, scan): &Storage<K::Item, T>,
+        input: &Window<K>,
         keys: &mut [K::Item],
-        values: &mut [T],
-    ) -> Part<T> {
-        let ((key_tile, value_tile, scan), warp, items) =
-            (storage, block.warp(), block.shape().items);
+    ) -> Part<'a, T> {
+        let (warp, items) = (block.warp(), block.shape().items);
         let tile = scan.look_back.take_tile(block, &self.state);
-        let (start, value_stage) =
+        let (start, values) =
             (warp_start(block, tile.number()), Stage::new(warp, *value_tile, items));
-        value_stage.load(&self.values, start, self.operator.identity());
-        let heads = load_and_pick(
-            (warp, &Stage::new(warp, *key_tile, items)),
-            &self.keys,
-            start,
-            &self.heads,
-            keys,
-        );
-        value_stage.read_blocked(values);
-
-        let value = self.walk(heads, self.operator.identity(), values, |_, _, _| {});
-        let carried =
-            scan.scan(block, &tile, Carry { heads: heads.count_ones(), value }, &self.operator);
-        // Hidden, or a lane mask for each bit would be kept in registers all through the scan.
-        Part { tile: tile.number(), heads: opaque(heads), carried }
+        values.load(&Window::new(self.values, 0..input.len()), start, self.operator.identity());
+        let key_stage = Stage::new(warp, *key_tile, items);
+        Part {
+            tile,
+            values,
+            heads: load_and_pick((warp, &key_stage), input, start, &self.heads, keys),
+        }
     }
 
-    /// Passes on each value's position, the running result before its run could start again, and the one
-    /// after it is added. Returns the last.
-    fn walk(
-        &self,
-        heads: u32,
-        mut running: T,
-        values: &[T],
-        mut visit: impl FnMut(usize, T, T),
-    ) -> T {
-        for (nth, &value) in values.iter().enumerate() {
-            let after = self
-                .operator
-                .combine(if heads & (1 << nth) != 0 { self.seed } else { running }, value);
-            visit(nth, core::mem::replace(&mut running, after), after);
-        }
-        running
+    fn restarting(&self) -> Restarting<T, M> {
+        Restarting { operator: self.operator, seed: self.seed.get() }
     }
 }
 
@@ -139,14 +122,22 @@ where
     }
 
     fn run(&self, block: &Block, mut storage: Self::Storage) {
+        let Some((ref block, input)) = self.runs.limit.tiled(block, self.runs.keys) else { return };
         let (mut keys, mut values) = (Registers::new(), Registers::new());
         let (keys, values) = (keys.items(block.shape().items), values.items(block.shape().items));
-        let Part { tile, heads, carried } = self.runs.load(block, &mut storage, keys, values);
-        let (key_tile, total_tile, _) = storage;
+        let Part { tile, values: stage, heads } = self.runs.load(block, &storage, &input, keys);
+        stage.read_blocked(values);
+
+        let ((key_tile, total_tile, scan), runs) = (&mut storage, self.runs.restarting());
+        let value = runs.walk(heads, runs.operator.identity(), values, |_, _, _, _| {});
+        let carried =
+            scan.scan(block, &tile, Carry { heads: heads.count_ones(), value }, &runs.operator);
+        // Hidden, or a lane mask for each bit would be kept in registers all through the scan.
+        let heads = opaque(heads);
 
         // Each head has its own run's key, and the total of the run before.
         let mut place = carried.heads.before;
-        let last_total = self.runs.walk(heads, carried.value, values, |nth, total, _| {
+        let last_total = runs.walk(heads, carried.value, values, |nth, _, total, _| {
             if heads & (1 << nth) != 0 {
                 key_tile.set(place, keys[nth]);
                 total_tile.set(place, total);
@@ -164,7 +155,7 @@ where
             total_tile.get(place)
         });
 
-        if tile == block.count() - 1 && block.thread() == block.threads() - 1 {
+        if tile.is_last(block) && block.thread() == block.threads() - 1 {
             let runs = earlier + u64::from(here);
             // SAFETY: one thread of the launch gets here, and the last total is checked to fit.
             unsafe {
@@ -208,20 +199,17 @@ where
     }
 
     fn run(&self, block: &Block, mut storage: Self::Storage) {
-        let (items, warp) = (block.shape().items, block.warp());
-        let (mut keys, mut values, mut results) =
-            (Registers::new(), Registers::new(), Registers::new());
-        let (values, results) = (values.items(items), results.items(items));
-        let Part { tile, heads, carried } =
-            self.runs.load(block, &mut storage, keys.items(items), values);
-
-        self.runs.walk(heads, carried.value, values, |nth, before, after| {
-            let before = if heads & (1 << nth) != 0 { self.runs.seed } else { before };
-            results[nth] = if self.exclusive { before } else { after };
-        });
-        let stage = Stage::new(warp, storage.1, items);
-        stage.write_blocked(results);
-        warp.sync();
-        stage.store(&self.output, warp_start(block, tile));
+        let Some((ref block, input)) = self.runs.limit.tiled(block, self.runs.keys) else { return };
+        let mut keys = Registers::new();
+        let Part { tile, values, heads } =
+            self.runs.load(block, &storage, &input, keys.items(block.shape().items));
+        self.runs.restarting().scan_stage(
+            block,
+            (&mut storage.2, &tile),
+            &values,
+            heads,
+            self.exclusive,
+        );
+        values.store(&Window::new(self.output, 0..input.len()), warp_start(block, tile.number()));
     }
 }

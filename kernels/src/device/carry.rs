@@ -2,9 +2,12 @@
 
 use super::look_back::{LookBack, Tile};
 use crate::Pod;
+use crate::arch::opaque;
 use crate::block::{Block, BlockScan, Scanned};
 use crate::operator::Monoid;
 use crate::shared::Arena;
+use crate::team::Stage;
+use crate::warp::Warp;
 
 /// Stands for a stretch of items. It is packed so that it has no padding, whatever `T` is.
 #[derive(Clone, Copy)]
@@ -24,7 +27,7 @@ unsafe impl<N: Pod, T: Pod> bytemuck::Zeroable for Carry<N, T> {}
 unsafe impl<N: Pod, T: Pod> bytemuck::Pod for Carry<N, T> {}
 
 #[derive(Clone, Copy)]
-struct Segmented<M>(M);
+pub(super) struct Segmented<M>(pub M);
 
 impl<N, T, M> Monoid<Carry<N, T>> for Segmented<M>
 where
@@ -83,5 +86,59 @@ impl<T: Pod> CarryScan<T> {
             heads: Scanned { before: before.heads, total: total.heads },
             value: segmented.combine(earlier, wide(before)).value,
         }
+    }
+}
+
+/// An operator that starts again from its seed at each head. Heads are bits, one for each of a thread's items.
+#[derive(Clone, Copy)]
+pub(super) struct Restarting<T, M> {
+    pub operator: M,
+    pub seed: T,
+}
+
+impl<T: Pod, M: Monoid<T>> Restarting<T, M> {
+    /// Passes on each value's position, the running result before its run could start again, and the one
+    /// after it is added. Returns the last.
+    pub fn walk(
+        &self,
+        heads: u32,
+        mut running: T,
+        values: &mut [T],
+        mut visit: impl FnMut(usize, &mut T, T, T),
+    ) -> T {
+        for (nth, value) in values.iter_mut().enumerate() {
+            let from = if heads & (1 << nth) != 0 { self.seed } else { running };
+            let after = self.operator.combine(from, *value);
+            visit(nth, value, core::mem::replace(&mut running, after), after);
+        }
+        running
+    }
+
+    /// Scans the items of a tile where its warps have staged them, and leaves them ready to store.
+    pub fn scan_stage(
+        &self,
+        block: &Block,
+        (scan, tile): (&mut CarryScan<T>, &Tile<Carry<u64, T>>),
+        stage: &Stage<Warp, T>,
+        heads: u32,
+        exclusive: bool,
+    ) {
+        let mut value = self.operator.identity();
+        stage.read_runs(|first, items| {
+            value = self.walk(heads >> first, value, items, |_, _, _, _| {})
+        });
+        let mine = Carry { heads: heads.count_ones(), value };
+        let mut running = scan.scan(block, tile, mine, &self.operator).value;
+
+        // Hidden, or a lane mask for each bit would be kept in registers all through the scan.
+        let mut heads = opaque(heads);
+        stage.update_runs(|items| {
+            running = self.walk(heads, running, items, |nth, item, before, after| {
+                let before = if heads & (1 << nth) != 0 { self.seed } else { before };
+                *item = if exclusive { before } else { after };
+            });
+            heads >>= items.len();
+        });
+        block.warp().sync();
     }
 }

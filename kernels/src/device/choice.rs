@@ -35,6 +35,18 @@ impl Choice<u8> for NonZero {
     }
 }
 
+/// Picks the flags that are set, and the first whatever it is.
+#[derive(Clone, Copy)]
+pub struct FirstOrNonZero;
+
+impl Choice<u8> for FirstOrNonZero {
+    const COMPARES: bool = true;
+
+    fn picks(&self, previous: Option<u8>, flag: u8) -> bool {
+        previous.is_none() || flag != 0
+    }
+}
+
 /// Picks each item that is not `==` to the one before.
 #[derive(Clone, Copy)]
 pub struct Distinct;

@@ -5,6 +5,7 @@ pub mod by_key;
 pub mod carry;
 pub mod choice;
 pub mod compact;
+pub mod deferred;
 pub mod histogram;
 pub mod look_back;
 pub mod merge;

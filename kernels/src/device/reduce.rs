@@ -3,11 +3,12 @@
 //! Each block reduces a share of the input that depends only on its index, and publishes the result.
 //! The block that finishes last combines those in order, so the bits never depend on the schedule.
 
+use super::deferred::{Limit, Seed};
 use super::state::{State, Status, Ticket, TicketBooth};
 use super::sweep::{Cut, sweep};
 use crate::Pod;
 use crate::block::{Block, BlockScan};
-use crate::io::{Reader, Writer};
+use crate::io::{Layout, Reader, Window, Writer};
 use crate::kernel::Kernel;
 use crate::laws::Examined;
 use crate::operator::Monoid;
@@ -20,10 +21,12 @@ use crate::tuning::{Algorithm, Tuning};
 pub struct Reduce<R: Reader, W, M> {
     /// The items.
     pub input: R,
+    /// How many of them count.
+    pub limit: Limit,
     /// The operator.
     pub operator: M,
     /// What comes before the first item.
-    pub seed: R::Item,
+    pub seed: Seed<R::Item>,
     /// One item.
     pub output: W,
     /// Words for one item per block.
@@ -41,10 +44,11 @@ impl<T: Pod, R: Reader<Item = T>, W: Writer<Item = T>, M: Monoid<T>> Kernel for 
 
     fn run(&self, block: &Block, (mut block_scan, booth): Self::Storage) {
         let operator = &Examined::new(self.operator);
+        let input = &self.limit.cut(block, self.input);
         let mine = if const { M::COMMUTATIVE } || operator.commutes {
-            self.in_any_order(block)
+            self.in_any_order(block, input)
         } else {
-            self.in_order(block)
+            self.in_order(block, input)
         };
         let mut total = block_scan.reduce_to_first_warp(block, mine, operator);
 
@@ -64,24 +68,24 @@ impl<T: Pod, R: Reader<Item = T>, W: Writer<Item = T>, M: Monoid<T>> Kernel for 
         }
         if let Some(total) = total.filter(|_| block.thread() == 0) {
             // SAFETY: the output has one item, and one thread of the launch gets here.
-            unsafe { self.output.write(0, operator.combine(self.seed, total)) };
+            unsafe { self.output.write(0, operator.combine(self.seed.get(), total)) };
         }
     }
 }
 
 impl<T: Pod, R: Reader<Item = T>, W: Writer<Item = T>, M: Monoid<T>> Reduce<R, W, M> {
-    fn in_any_order(&self, block: &Block) -> T {
+    fn in_any_order(&self, block: &Block, input: &Window<R>) -> T {
         let mut total = self.operator.identity();
-        sweep(block, &self.input, |items| total = thread::reduce(total, items, &self.operator));
+        sweep(block, input, |items| total = thread::reduce(total, items, &self.operator));
         total
     }
 
     /// Each warp takes a stretch of the input, and returns its total in lane 0.
-    fn in_order(&self, block: &Block) -> T {
+    fn in_order(&self, block: &Block, input: &Window<R>) -> T {
         let (warp, operator) = (block.warp(), &self.operator);
         let warps = block.count() * block.shape().warps();
         let rank = block.index() * block.shape().warps() + warp.index();
-        let cut = Cut::new(block, &self.input);
+        let cut = Cut::new(block, input);
         let step = u64::from(warp.size() * cut.depth);
         let steps = cut.runs / step;
         // What does not fill a step goes to the two ends, unless nothing is aligned at all.
@@ -92,36 +96,46 @@ impl<T: Pod, R: Reader<Item = T>, W: Writer<Item = T>, M: Monoid<T>> Reduce<R, W
             total.min(each * u64::from(rank))..total.min(each * u64::from(rank + 1))
         };
         let loose_stretch = match steps {
-            0 => stretch(self.input.len()),
-            _ if rank == warps - 1 => tail..self.input.len(),
+            0 => stretch(input.len()),
+            _ if rank == warps - 1 => tail..input.len(),
             _ => 0..0,
         };
 
-        let mut total =
-            self.loose_items(block, operator.identity(), 0..if rank == 0 { head } else { 0 });
+        let mut total = self.loose_items(
+            block,
+            input,
+            operator.identity(),
+            0..if rank == 0 { head } else { 0 },
+        );
         for nth in stretch(steps) {
             let mut mine = operator.identity();
             let first = nth * step + u64::from(warp.lane() * cut.depth);
             // SAFETY: the whole step is among the runs.
             unsafe {
-                cut.load(&self.input, first, 1, cut.depth, &mut |items| {
+                cut.load(input, first, 1, cut.depth, &mut |items| {
                     mine = thread::reduce(mine, items, operator)
                 })
             };
             total = operator.combine(total, warp.reduce(mine, operator));
         }
-        total = self.loose_items(block, total, loose_stretch);
+        total = self.loose_items(block, input, total, loose_stretch);
         if warp.lane() == 0 { total } else { operator.identity() }
     }
 
-    fn loose_items(&self, block: &Block, mut total: T, mut indices: core::ops::Range<u64>) -> T {
+    fn loose_items(
+        &self,
+        block: &Block,
+        input: &Window<R>,
+        mut total: T,
+        mut indices: core::ops::Range<u64>,
+    ) -> T {
         let (warp, operator) = (block.warp(), &self.operator);
         while indices.start < indices.end {
             let index = indices.start + u64::from(warp.lane());
             let mut item = operator.identity();
             if index < indices.end {
                 // SAFETY: the range is inside the input.
-                item = unsafe { self.input.read(index) };
+                item = unsafe { input.read(index) };
             }
             total = operator.combine(total, warp.reduce(item, operator));
             indices.start += u64::from(warp.size());

@@ -4,12 +4,13 @@
 //! work on consecutive items. The threads' totals are scanned, the look-back supplies what comes
 //! before the tile, and each thread then scans its items where they lie.
 
+use super::deferred::{Limit, Seed};
 use super::look_back::LookBack;
 use super::state::State;
 use super::warp_start;
 use crate::Pod;
 use crate::block::{Block, BlockScan, Scanned};
-use crate::io::{Reader, Writer};
+use crate::io::{Layout, Reader, Window, Writer};
 use crate::kernel::Kernel;
 use crate::operator::Monoid;
 use crate::shared::{Arena, Shared};
@@ -22,12 +23,14 @@ use crate::tuning::{Algorithm, Tuning};
 pub struct Scan<R: Reader, W, M> {
     /// The items.
     pub input: R,
+    /// How many of them count.
+    pub limit: Limit,
     /// As many: either the input's own, or none of them.
     pub output: W,
     /// The operator.
     pub operator: M,
     /// What comes before the first item.
-    pub seed: R::Item,
+    pub seed: Seed<R::Item>,
     /// Whether an item's result leaves that item out.
     pub exclusive: bool,
     /// Room for a look-back over items.
@@ -50,11 +53,12 @@ where
     }
 
     fn run(&self, block: &Block, (look_back, slots, mut block_scan): Self::Storage) {
+        let Some((ref block, input)) = self.limit.tiled(block, self.input) else { return };
         let (shape, warp, operator) = (block.shape(), block.warp(), &self.operator);
         let tile = look_back.take_tile(block, &self.state);
         let (stage, start) =
             (Stage::new(warp, slots, shape.items), warp_start(block, tile.number()));
-        stage.load(&self.input, start, operator.identity());
+        stage.load(&input, start, operator.identity());
         warp.sync();
 
         // Reading the items twice keeps them out of registers while the look-back waits.
@@ -63,7 +67,7 @@ where
 
         let Scanned { before, total } = block_scan.exclusive(block, total, operator);
         let mut running =
-            operator.combine(tile.prefix(block, self.seed, total, operator, || {}), before);
+            operator.combine(tile.prefix(block, self.seed.get(), total, operator, || {}), before);
 
         if self.exclusive {
             stage.update_runs(|items| running = thread::exclusive_scan(running, items, operator));
@@ -71,6 +75,6 @@ where
             stage.update_runs(|items| running = thread::inclusive_scan(running, items, operator));
         }
         warp.sync();
-        stage.store(&self.output, start);
+        stage.store(&Window::new(self.output, 0..input.len()), start);
     }
 }

@@ -6,12 +6,13 @@
 
 use super::choice::{Choice, load_and_pick};
 use super::compact::{is_wanted, write_out};
+use super::deferred::Limit;
 use super::look_back::LookBack;
 use super::state::State;
 use super::warp_start;
 use crate::Pod;
 use crate::block::{Block, BlockScan, Scanned};
-use crate::io::{FaultWord, Reader, SpanMut, Writer, valid_from};
+use crate::io::{FaultWord, Layout, Reader, SpanMut, Window, Writer, valid_from};
 use crate::kernel::Kernel;
 use crate::operator::Sum;
 use crate::pod::zeroed;
@@ -47,7 +48,7 @@ pub trait Column: Copy {
         &self,
         block: &Block,
         tile: Shared<Self::Item>,
-        start: u64,
+        items: (u64, u32),
         picked: (u64, u32),
         fault: FaultWord,
     );
@@ -86,13 +87,12 @@ impl<T: Pod, R: Reader<Item = T>, P: Writer<Item = T>, O: Writer<Item = T>> Colu
         &self,
         block: &Block,
         tile: Shared<T>,
-        start: u64,
+        (start, valid): (u64, u32),
         (before, picked): (u64, u32),
         fault: FaultWord,
     ) {
         write_out(block, (&self.1, fault), before, 0..picked, |place| tile.get(place));
-        let others = picked..valid_from(&self.0, start, tile.len());
-        write_out(block, (&self.2, fault), start - before, others, |place| tile.get(place));
+        write_out(block, (&self.2, fault), start - before, picked..valid, |place| tile.get(place));
     }
 }
 
@@ -101,6 +101,8 @@ impl<T: Pod, R: Reader<Item = T>, P: Writer<Item = T>, O: Writer<Item = T>> Colu
 pub struct Select<K, C, V> {
     /// What the choice looks at. Picked keys go to the input's own items, or to none of them.
     pub keys: K,
+    /// How many of them count.
+    pub limit: Limit,
     /// The choice.
     pub choice: C,
     /// As many items, which go as their keys do.
@@ -125,6 +127,7 @@ impl<K: Column, C: Choice<K::Item>, V: Column> Kernel for Select<K, C, V> {
     }
 
     fn run(&self, block: &Block, (key_tile, value_tile, mut block_scan, look_back): Self::Storage) {
+        let Some((ref block, input)) = self.limit.tiled(block, *self.keys.input()) else { return };
         let (shape, warp) = (block.shape(), block.warp());
         let tile = look_back.take_tile(block, &self.state);
         let start = warp_start(block, tile.number());
@@ -133,11 +136,10 @@ impl<K: Column, C: Choice<K::Item>, V: Column> Kernel for Select<K, C, V> {
 
         let value_stage = Stage::new(warp, value_tile, shape.items);
         if size_of::<V::Item>() > 0 {
-            value_stage.load(self.values.input(), start, zeroed());
+            value_stage.load(&Window::new(*self.values.input(), 0..input.len()), start, zeroed());
         }
         let key_stage = Stage::new(warp, key_tile, shape.items);
-        let picked =
-            load_and_pick((warp, &key_stage), self.keys.input(), start, &self.choice, keys);
+        let picked = load_and_pick((warp, &key_stage), &input, start, &self.choice, keys);
         value_stage.read_blocked(values);
 
         let counts = block_scan.exclusive(block, picked.count_ones(), &Sum);
@@ -147,8 +149,9 @@ impl<K: Column, C: Choice<K::Item>, V: Column> Kernel for Select<K, C, V> {
         });
 
         let start = u64::from(tile.number()) * u64::from(shape.tile());
-        self.keys.write(block, key_tile, start, (before, counts.total), self.fault);
-        self.values.write(block, value_tile, start, (before, counts.total), self.fault);
+        let items = (start, valid_from(&input, start, shape.tile()));
+        self.keys.write(block, key_tile, items, (before, counts.total), self.fault);
+        self.values.write(block, value_tile, items, (before, counts.total), self.fault);
         if tile.is_last(block) && block.thread() == 0 {
             // SAFETY: it has one item, and one thread of the launch gets here.
             unsafe { self.count.write(0, before + u64::from(counts.total)) };

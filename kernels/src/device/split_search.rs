@@ -7,6 +7,7 @@ use crate::shared::{Arena, Shared};
 use crate::warp::Warp;
 
 /// Two searches at once, by the first two warps of a block.
+#[derive(Clone, Copy)]
 pub struct SplitSearch(Shared<u64>);
 
 impl SplitSearch {

@@ -1,9 +1,10 @@
 //! Copies a source to a sink, which with their adaptors is any elementwise work.
 
+use super::deferred::Limit;
 use super::warp_start;
 use crate::Pod;
 use crate::block::Block;
-use crate::io::{Reader, Writer};
+use crate::io::{Layout, Reader, Window, Writer};
 use crate::kernel::Kernel;
 use crate::pod::zeroed;
 use crate::shared::{Arena, Shared};
@@ -15,6 +16,8 @@ use crate::tuning::{Algorithm, Tuning};
 pub struct Transform<R, W> {
     /// The items.
     pub input: R,
+    /// How many of them count.
+    pub limit: Limit,
     /// As many: either the input's own, or none of them.
     pub output: W,
 }
@@ -30,10 +33,14 @@ impl<T: Pod, R: Reader<Item = T>, W: Writer<Item = T>> Kernel for Transform<R, W
 
     /// Staging keeps both sides 16 bytes wide, however differently they are aligned.
     fn run(&self, block: &Block, tile: Shared<T>) {
+        let input = self.limit.cut(block, self.input);
         let (warp, start) = (block.warp(), warp_start(block, block.index()));
+        if start >= input.len() {
+            return;
+        }
         let stage = Stage::new(warp, tile, block.shape().items);
-        stage.load(&self.input, start, zeroed());
+        stage.load(&input, start, zeroed());
         warp.sync();
-        stage.store(&self.output, start);
+        stage.store(&Window::new(self.output, 0..input.len()), start);
     }
 }

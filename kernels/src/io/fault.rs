@@ -15,14 +15,22 @@ pub enum Fault {
     BadOffsets,
     /// There are more results than an output has room for.
     OutputTooShort,
+    /// A length in device memory is more than its input has.
+    CountTooLarge,
 }
 
 impl Fault {
     /// The fault that a kernel reported as `code`. Zero is none.
     pub fn from_code(code: u32) -> Option<Self> {
-        [Self::BadEdges, Self::BadIndex, Self::BadOffsets, Self::OutputTooShort]
-            .into_iter()
-            .find(|&fault| fault as u32 == code)
+        [
+            Self::BadEdges,
+            Self::BadIndex,
+            Self::BadOffsets,
+            Self::OutputTooShort,
+            Self::CountTooLarge,
+        ]
+        .into_iter()
+        .find(|&fault| fault as u32 == code)
     }
 }
 

@@ -10,6 +10,7 @@ mod indexed;
 mod packets;
 mod span;
 mod view;
+mod window;
 
 pub use adaptors::{BitMask, Function, Map, MapOnWrite, Reversed, Strided, Zip};
 pub use computed::{Constant, Counting, Discard, Step};
@@ -18,6 +19,7 @@ pub use indexed::{Index, Indexed};
 pub(crate) use packets::{load_run, run_length, store_run};
 pub use span::{Cached, Span, SpanMut, Streamed};
 pub use view::{Owner, View, ViewMut};
+pub use window::Window;
 
 /// No run has more items than this.
 pub const MAX_RUN: u32 = 16;

@@ -2,11 +2,11 @@
 
 use bytemuck::Pod;
 use lanework_kernels::device::sort::Progress;
-use lanework_kernels::device::transform::Transform;
 use lanework_kernels::io::{Counting, Layout, Map, Reader, SpanMut};
 use lanework_kernels::key::{Bits, KeyFields, KeyOrder};
 
 use super::{SortOrder, sort_as_bytes, workspace_bytes};
+use crate::algorithms::transform;
 use crate::stream::{Call, Workspace};
 use crate::{Error, Result, Sink, SliceMut, Stream};
 
@@ -121,11 +121,15 @@ unsafe fn sort_items<T: Pod, B: Bits>(
     // SAFETY: all are equally long and apart. Sorting leaves the sources a permutation. A buffer's items
     // are aligned to 4 bytes if their size is a multiple of that.
     unsafe {
-        fill(call, room.keys, keys)?;
+        transform::launch(call, (keys, call.no_limit()), room.keys)?;
         if const { !Room::<T, B>::GATHERS } {
             return sort_as_bytes(call, (room.keys, items), order, Progress::PORTION_LIMIT);
         }
-        fill(call, room.sources, Counting { start: 0, len: items.len() })?;
+        transform::launch(
+            call,
+            (Counting { start: 0, len: items.len() }, call.no_limit()),
+            room.sources,
+        )?;
         sort_as_bytes(call, (room.keys, room.sources), order, Progress::PORTION_LIMIT)?;
         let gathered = call.workspace(rest)?.array(items.len());
         if const { size_of::<T>().is_multiple_of(4) } {
@@ -157,23 +161,10 @@ unsafe fn gather<T: Pod, Word: Pod>(
         let word = move |index: u64| {
             from.read(u64::from(sources.read(index / width())) * width() + index % width())
         };
-        fill(call, words(gathered), Map(Counting { start: 0, len }, word))
-    }
-}
-
-/// Writes only the workspace, so a kernel that is missing later still leaves the items untouched.
-///
-/// # Safety
-/// Both came from `call`, and are equally long and apart.
-#[track_caller]
-unsafe fn fill<T: Pod>(
-    call: &mut Call,
-    output: SpanMut<T>,
-    input: impl Reader<Item = T>,
-) -> Result<()> {
-    let loaded = call.load()?;
-    // SAFETY: the caller's promise, with a block per tile.
-    unsafe {
-        call.launch(&loaded, loaded.tiles(output.len() as usize)?, Transform { input, output })
+        transform::launch(
+            call,
+            (Map(Counting { start: 0, len }, word), call.no_limit()),
+            words(gathered),
+        )
     }
 }

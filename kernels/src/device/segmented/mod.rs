@@ -1,0 +1,76 @@
+//! Work on each of many segments, shared evenly whatever their lengths.
+//!
+//! Kernels see segments *packed*: each starts where the one before ends. A [`Segmentation`] gives those
+//! offsets, and says where the items really are.
+
+mod copy;
+mod ends;
+mod kinds;
+mod placed;
+mod reduce;
+mod scan;
+
+use core::ops::Range;
+
+pub use copy::SegmentedCopy;
+pub use kinds::{Chunked, Found, Lengths, Listed, Repeated, Scattered};
+pub use placed::Placed;
+pub use reduce::SegmentedReduce;
+pub use scan::SegmentedScan;
+
+use super::split_search::SplitSearch;
+use crate::block::Block;
+
+/// Where a segmentation's items are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    /// At their packed places.
+    Packed,
+    /// Each segment's are together, anywhere. Segments may overlap.
+    Scattered,
+    /// Each segment is one item, many times over.
+    Repeated,
+}
+
+/// A sequence's segments. Kernels must be safe with any offsets, and only they may call these methods.
+pub trait Segmentation: Copy {
+    /// Where its items are.
+    const PLACEMENT: Placement = Placement::Packed;
+
+    /// The number of segments.
+    fn count(&self) -> u64;
+
+    /// The packed place at which segment `nth` starts, or the last one ends.
+    ///
+    /// # Safety
+    /// `nth` is at most the count.
+    unsafe fn offset(&self, nth: u64) -> u64;
+
+    /// The real place of the item of `segment` at the packed place `packed`. It may be out of bounds.
+    ///
+    /// # Safety
+    /// `segment` is below the count.
+    unsafe fn real_place(&self, _segment: u64, packed: u64) -> u64 {
+        packed
+    }
+
+    /// The packed places that are in any segment, as far as they are below `room`.
+    fn covered(&self, room: u64) -> Range<u64> {
+        // SAFETY: both are at most the count.
+        let (start, end) = unsafe { (self.offset(0), self.offset(self.count()).min(room)) };
+        start.min(end)..end
+    }
+}
+
+/// The segments whose ends are among the packed `places`, found by the whole block with one barrier. Items
+/// at those places are in these segments, or in the next.
+pub(super) fn ending_in(
+    block: &Block,
+    search: SplitSearch,
+    segments: &impl Segmentation,
+    places: Range<u64>,
+) -> Range<u64> {
+    // SAFETY: candidates are below the count.
+    let ends_before = |segment, place| unsafe { segments.offset(segment + 1) } < place;
+    search.find(block, places, |_| 0..segments.count(), ends_before)
+}
