@@ -88,6 +88,8 @@ pub enum Error {
         "there are {segments} segments and {outputs} outputs: pass an output for each segment, and one more offset than segments"
     )]
     SegmentCount { segments: u64, outputs: u64 },
+    #[error("the array of shape {shape:?} {problem}")]
+    BadAxis { shape: Vec<usize>, problem: String },
     #[error("there are no offsets: pass one more offset than segments")]
     NoOffsets,
     #[error("chunks of no items cover nothing: give `Chunks` a length above zero")]

@@ -14,6 +14,7 @@ mod operator;
 mod sequence;
 mod stream;
 
+pub use algorithms::axes::Axis;
 pub use algorithms::histogram::{Bins, Edges, Even};
 pub use algorithms::segments::{Chunks, Heads, Offsets, Ranges, Segments};
 pub use algorithms::sort::{Ascending, Descending, NumPyOrder, Order, SortOrder};

@@ -6,6 +6,7 @@ use lanework_checks::emitted::{Expected, assert_faultless};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Wide {
+    Nothing,
     Loads,
     Stores,
     LoadsAndStores,
@@ -26,6 +27,8 @@ const FAMILIES: &[(&str, u32, Wide, bool)] = &[
     ("scan_by_key",        3, Wide::LoadsAndStores, true),  // ticket, scan, prefix
     ("segmented_reduce",   7, Wide::Loads,          true),  // its own two, ticket, search, two scans, prefix
     ("segmented_scan",     5, Wide::LoadsAndStores, true),  // ticket, search, ends, scan, prefix
+    ("columns",            2, Wide::LoadsAndStores, false), // around the staged walk
+    ("rearrange",          2, Wide::Nothing,        false), // row starts, tile
     ("transform_constant", 0, Wide::Stores,         false),
 ];
 
@@ -40,8 +43,8 @@ fn expected_of(symbol: &str, items_per_thread: u32) -> Expected {
         let item_bits: u32 = item.strip_prefix(['u', 'i', 'f'])?.parse().ok()?;
         // A thread's whole share, so that one wide access in a remainder loop does not pass.
         let share = (items_per_thread * item_bits / 128).max(1);
-        let wide_loads = if wide == Wide::Stores { 0 } else { share };
-        let wide_stores = if wide == Wide::Loads { 0 } else { share };
+        let wide_loads = if matches!(wide, Wide::Stores | Wide::Nothing) { 0 } else { share };
+        let wide_stores = if matches!(wide, Wide::Loads | Wide::Nothing) { 0 } else { share };
         Some(Expected { barriers, wide_loads, wide_stores, scans })
     });
     row.unwrap_or_else(|| panic!("{symbol} is of no known family: add a row to FAMILIES"))

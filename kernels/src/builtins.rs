@@ -2,8 +2,10 @@
 
 use crate::device::by_key::{ReduceByKey, ScanByKey};
 use crate::device::choice::{Distinct, NonZero};
+use crate::device::columns::Columns;
 use crate::device::compact::Nowhere;
 use crate::device::histogram::{EdgeBins, FloatBins, Histogram, IntegerBins};
+use crate::device::rearrange::Rearrange;
 use crate::device::reduce::Reduce;
 use crate::device::scan::Scan;
 use crate::device::segmented::{Chunked, Listed, SegmentedReduce, SegmentedScan};
@@ -61,7 +63,9 @@ fn list(visit: &mut dyn FnMut(&str)) {
         for_each!(M in [Sum, Min, Max] {
             build::<SegmentedReduce<Span<T>, Listed<Span<u32>>, SpanMut<T>, M>>(visit);
             build::<SegmentedReduce<Span<T>, Chunked, SpanMut<T>, M>>(visit);
+            build::<Columns<Span<T>, SpanMut<T>, M>>(visit);
         });
+        build::<Rearrange<Span<T>, SpanMut<T>>>(visit);
         build::<SegmentedScan<Span<T>, Listed<Span<u32>>, SpanMut<T>, Sum>>(visit);
         build::<SegmentedScan<Span<T>, Chunked, SpanMut<T>, Sum>>(visit);
     });

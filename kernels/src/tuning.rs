@@ -19,6 +19,8 @@ pub enum Algorithm {
     ByKey,
     SegmentedReduce,
     SegmentedScan,
+    Columns,
+    Rearrange,
     MergeSort,
     Transform,
 }
@@ -36,6 +38,8 @@ impl Algorithm {
         (Self::ByKey, "by_key"),
         (Self::SegmentedReduce, "segmented_reduce"),
         (Self::SegmentedScan, "segmented_scan"),
+        (Self::Columns, "columns"),
+        (Self::Rearrange, "rearrange"),
         (Self::MergeSort, "merge_sort"),
         (Self::Transform, "transform"),
     ];

@@ -1,5 +1,6 @@
 //! The launch wrappers: each checks its arguments, and then launches kernels that cannot go wrong.
 
+pub mod axes;
 mod by_key;
 pub mod histogram;
 mod reduce;

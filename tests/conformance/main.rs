@@ -1,5 +1,6 @@
 //! The conformance suite: one executable, which needs neither Rust nor a checkout to run.
 
+mod axes;
 mod by_key;
 mod deferred;
 mod errors;

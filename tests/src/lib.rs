@@ -6,6 +6,7 @@
 
 #[cfg(doctest)]
 mod aliasing;
+pub mod arrays;
 mod compare;
 pub mod data;
 mod fixture;

@@ -4,12 +4,14 @@
 pub mod by_key;
 pub mod carry;
 pub mod choice;
+pub mod columns;
 pub mod compact;
 pub mod deferred;
 pub mod histogram;
 pub mod look_back;
 pub mod merge;
 pub mod merge_sort;
+pub mod rearrange;
 pub mod reduce;
 pub mod scan;
 pub mod segmented;
