@@ -22,6 +22,7 @@ pub use algorithms::sort::{Ascending, Descending, NumPyOrder, Order, SortOrder};
 pub use backend::hip::api::DECLARATIONS as HIP_DECLARATIONS;
 pub use device::Device;
 pub use error::{Error, Result};
+pub use lanework_kernels::extremes::{ArgMax, ArgMin, Located};
 pub use lanework_kernels::io::{View, ViewMut};
 pub use lanework_kernels::key::{KeyFields, RadixKey};
 pub use lanework_kernels::operator::{Max, Min, Monoid, Seeded, Sum, monoid};

@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 use lanework_kernels::device::deferred::Seed;
+use lanework_kernels::extremes::{ArgMax, ArgMin};
 use lanework_kernels::io::{Reader, Writer};
 use lanework_kernels::operator::{Custom, Max, Min, Monoid, Primitive, Seeded, Sum};
 
@@ -104,19 +105,25 @@ macro_rules! on_numbers {
 
 on_numbers!(Sum, Min, Max);
 
-impl<T, F, const COMMUTATIVE: bool> Sealed for Custom<T, F, COMMUTATIVE> {}
+macro_rules! in_own_type {
+    ($([$($generics:tt)*] $operator:ty),*) => {$(
+        impl<$($generics)*> Sealed for $operator {}
 
-impl<T: Pod, F, const COMMUTATIVE: bool> Operator<T> for Custom<T, F, COMMUTATIVE>
-where
-    Self: Monoid<T>,
-{
-    type Precision = Same;
-    type Monoid = Self;
+        impl<T: Pod, $($generics)*> Operator<T> for $operator
+        where
+            Self: Monoid<T>,
+        {
+            type Precision = Same;
+            type Monoid = Self;
 
-    fn monoid(&self) -> Self {
-        *self
-    }
+            fn monoid(&self) -> Self {
+                *self
+            }
+        }
+    )*};
 }
+
+in_own_type!([] ArgMin, [] ArgMax, [I, F, const COMMUTATIVE: bool] Custom<I, F, COMMUTATIVE>);
 
 impl<O, T> Sealed for Seeded<O, T> {}
 

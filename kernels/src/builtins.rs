@@ -1,18 +1,22 @@
 //! The kernels that are compiled into `lanework` itself.
 
 use crate::device::by_key::{ReduceByKey, ScanByKey};
-use crate::device::choice::{Distinct, NonZero};
+use crate::device::choice::{Distinct, FirstOrNonZero, NonZero};
 use crate::device::columns::Columns;
 use crate::device::compact::Nowhere;
 use crate::device::histogram::{EdgeBins, FloatBins, Histogram, IntegerBins};
 use crate::device::rearrange::Rearrange;
 use crate::device::reduce::Reduce;
+use crate::device::repeats::{InRun, Repeats, RunStart};
 use crate::device::scan::Scan;
-use crate::device::segmented::{Chunked, Listed, SegmentedReduce, SegmentedScan};
+use crate::device::segmented::{
+    Chunked, Lengths, Listed, Repeated, Scattered, SegmentedCopy, SegmentedReduce, SegmentedScan,
+};
 use crate::device::select::{Select, Split};
 use crate::device::sort::{SortCount, SortPass, SortSmall};
 use crate::device::transform::Transform;
-use crate::io::{Constant, Span, SpanMut};
+use crate::extremes::{ArgMax, ArgMin, Locate, Located, MinMax, Twice};
+use crate::io::{Constant, Counting, Map, Span, SpanMut, Zip};
 use crate::kernel::Kernel;
 use crate::operator::{Max, Min, Sum};
 
@@ -51,6 +55,10 @@ fn list(visit: &mut dyn FnMut(&str)) {
     for_each!(T in [f32, f64] {
         build::<Histogram<Span<T>, FloatBins<T>>>(visit);
     });
+    type Ranges = Scattered<Span<u32>>;
+    for_each!(Begins in [Span<u32>, Constant<u32>] {
+        build::<Scan<Lengths<Zip<Begins, Span<u32>>>, SpanMut<u64>, Sum>>(visit);
+    });
     for_each!(T in [u32, i32, f32] {
         type Kept = Split<Span<T>, SpanMut<T>, Nowhere<T>>;
         build::<Select<Kept, Distinct, Split<Constant<()>, Nowhere<()>, Nowhere<()>>>>(visit);
@@ -66,6 +74,18 @@ fn list(visit: &mut dyn FnMut(&str)) {
             build::<Columns<Span<T>, SpanMut<T>, M>>(visit);
         });
         build::<Rearrange<Span<T>, SpanMut<T>>>(visit);
+        build::<SegmentedReduce<Span<T>, Ranges, SpanMut<T>, Sum>>(visit);
+        build::<SegmentedScan<Span<T>, Ranges, SpanMut<T>, Sum>>(visit);
+        build::<ReduceByKey<Span<u8>, FirstOrNonZero, Span<T>, Sum, Nowhere<u8>, SpanMut<T>>>(visit);
+        build::<ScanByKey<Span<u8>, FirstOrNonZero, Span<T>, Sum, SpanMut<T>>>(visit);
+        build::<SegmentedCopy<Span<T>, Ranges, SpanMut<T>, Ranges>>(visit);
+        build::<SegmentedCopy<Span<T>, Repeated, SpanMut<T>, Listed<Span<u64>>>>(visit);
+        type Items = Repeats<Span<T>>;
+        build::<ReduceByKey<Map<Items, RunStart<u32>>, RunStart<u32>, Map<Items, InRun<u32>>, Sum, SpanMut<u32>, SpanMut<u32>>>(visit);
+        build::<Reduce<Map<Span<T>, Twice>, SpanMut<[T; 2]>, MinMax>>(visit);
+        for_each!(M in [ArgMin, ArgMax] {
+            build::<Reduce<Map<Zip<Counting<u64>, Span<T>>, Locate>, SpanMut<Located<T>>, M>>(visit);
+        });
         build::<SegmentedScan<Span<T>, Listed<Span<u32>>, SpanMut<T>, Sum>>(visit);
         build::<SegmentedScan<Span<T>, Chunked, SpanMut<T>, Sum>>(visit);
     });

@@ -9,6 +9,7 @@ pub mod atomic;
 pub mod block;
 pub mod builtins;
 pub mod device;
+pub mod extremes;
 pub mod io;
 pub mod kernel;
 pub mod key;

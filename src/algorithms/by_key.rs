@@ -6,12 +6,12 @@ use lanework_kernels::device::by_key::{ReduceByKey, Runs, ScanByKey};
 use lanework_kernels::device::carry::Carry;
 use lanework_kernels::device::choice::{Choice, Distinct};
 use lanework_kernels::device::deferred::Limit;
-use lanework_kernels::io::{Layout, Reader, Writer};
+use lanework_kernels::io::{Reader, Writer};
 
 use super::scan::Kind;
 use crate::operator::{Accumulator, Precision};
 use crate::stream::Call;
-use crate::{Count, Error, Input, Operator, Result, Scalar, Sink, Source, Stream, Sum, constant};
+use crate::{Error, Input, Operator, Result, Scalar, Sink, Source, Stream};
 
 impl Stream {
     /// For each run of neighbouring keys that are `==`, writes its first key and the combination of its
@@ -42,34 +42,6 @@ impl Stream {
         let outputs = (distinct.writer(&call)?, totals.writer(&call)?);
         // SAFETY: the borrows keep the outputs apart.
         unsafe { reduce_runs(&mut call, input, outputs, operator) }
-    }
-
-    /// For each run of neighbouring items that are `==`, writes its first item and its length, as `u32` or
-    /// `u64`. Returns the number of runs.
-    ///
-    /// ```
-    /// # use lanework::Device;
-    /// # let stream = Device::emulator().stream()?;
-    /// let (mut distinct, mut lengths) = (stream.zeros(2)?, stream.zeros::<u32>(2)?);
-    /// stream.run_length_encode(&stream.upload(&[5, 5, 5, 1])?, &mut distinct, &mut lengths)?;
-    /// assert_eq!((stream.download(&distinct)?, stream.download(&lengths)?), (vec![5, 1], vec![3, 1]));
-    /// # Ok::<(), lanework::Error>(())
-    /// ```
-    #[doc(alias = "DeviceRunLengthEncode")]
-    #[track_caller]
-    pub fn run_length_encode<T: Pod + PartialEq, N: Count>(
-        &self,
-        input: impl Input<Item = T>,
-        distinct: impl Sink<Item = T>,
-        lengths: impl Sink<Item = N>,
-    ) -> Result<Scalar<u64>> {
-        let mut call = self.call();
-        let keys = Keys::distinct(input.limited_reader(&call)?);
-        let len = keys.reader.len() as usize;
-        Error::unless_within("the items, which one run's length must hold,", len, N::MAX.into())?;
-        let outputs = (distinct.writer(&call)?, lengths.writer(&call)?);
-        // SAFETY: the borrows keep the outputs apart.
-        unsafe { reduce_runs(&mut call, (keys, constant(N::from(1), len)), outputs, Sum) }
     }
 
     /// An [inclusive scan](Self::inclusive_scan) that starts again, from the operator's seed, at each key that
@@ -134,7 +106,7 @@ pub(super) struct Keys<K, C> {
 }
 
 impl<K> Keys<K, Distinct> {
-    fn distinct((reader, limit): (K, Limit)) -> Self {
+    pub fn distinct((reader, limit): (K, Limit)) -> Self {
         Self { name: "key slice", reader, limit, heads: Distinct }
     }
 }

@@ -2,11 +2,12 @@
 
 use bytemuck::Pod;
 use lanework_kernels::device::choice::FirstOrNonZero;
+use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::device::segmented::{
     Chunked, Found, Lengths, Listed, Scattered, Segmentation,
 };
 use lanework_kernels::device::select::Split;
-use lanework_kernels::io::{Counting, Index, Layout, Reader, Span, Writer, Zip};
+use lanework_kernels::io::{Counting, Fault, Index, Layout, Reader, Span, Writer, Zip};
 
 use super::by_key::{Keys, reduce_runs, scan_runs};
 use super::scan::{self, Kind};
@@ -112,18 +113,20 @@ impl<B: Source<Item: Index>, E: Source<Item: Index>> Segments for Ranges<B, E> {
             ("begin slice", begins.len() as usize),
             ("end slice", ends.len() as usize),
         )?;
-        Ok((Scattered { packed: pack(call, Zip(begins, ends), items)?, begins }, begins.len()))
+        let packed = pack(call, (Zip(begins, ends), call.no_limit()), (items, Fault::BadOffsets))?;
+        Ok((Scattered { packed, begins }, begins.len()))
     }
 }
 
-/// Enqueues the scan that finds the packed offsets of ranges. One that ends past `room` is a fault.
+/// Enqueues the scan that finds the packed offsets of ranges. One that ends past `room` is that `fault`.
 #[track_caller]
 pub(super) fn pack<B: Index, E: Index>(
     call: &mut Call,
-    ranges: impl Reader<Item = (B, E)>,
-    room: u64,
+    (ranges, limit): (impl Reader<Item = (B, E)>, Limit),
+    (room, fault): (u64, Fault),
 ) -> Result<Listed<Span<u64>>> {
-    let lengths = (Lengths { ranges, room, fault: call.fault_word() }, call.no_limit());
+    let lengths =
+        (Lengths { ranges, limit, room, fault: (fault, call.fault_word()) }, call.no_limit());
     let packed = call.arrays(|workspace| workspace.array(lengths.0.len()))?;
     // SAFETY: the array is as long, and apart.
     unsafe { scan::launch(call, Kind::Exclusive, lengths, packed, Sum)? };

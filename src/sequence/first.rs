@@ -2,14 +2,14 @@
 
 use bytemuck::Pod;
 use lanework_kernels::device::deferred::Limit;
-use lanework_kernels::io::{Index, Reader, SpanMut};
+use lanework_kernels::io::{Index, Reader, SpanMut, Step};
 
 use super::{Sealed, Sink, Source};
 use crate::stream::Call;
 use crate::{Error, Number, Result, Slice};
 
 /// The type of a count or a length: `u32` or `u64`.
-pub trait Count: Number + Index + From<u32> + Into<u64> + PartialEq + Send + Sync {
+pub trait Count: Number + Index + Step + From<u32> + Into<u64> + PartialEq + Send + Sync {
     /// The largest.
     const MAX: Self;
 }

@@ -13,6 +13,7 @@ use lanework_kernels::io::{Counting, Index, Map, Reader, Reversed, Span, SpanMut
 
 pub use first::{Count, First, InPlace, Input, first};
 pub use sinks::{discard, map_on_write, reversed, scatter, unzip};
+pub(crate) use sources::located;
 pub use sources::{bit_mask, constant, counting};
 
 use crate::stream::Call;
@@ -67,6 +68,21 @@ pub trait Source: Sealed + Sized {
     /// ```
     fn enumerate(self) -> sources::Enumerate<Self> {
         sources::Enumerate(self)
+    }
+
+    /// Makes each item a [`Located`](crate::Located), for [`ArgMin`](crate::ArgMin) and [`ArgMax`](crate::ArgMax).
+    /// The indices are those in this source.
+    ///
+    /// ```
+    /// # use lanework::{ArgMax, Chunks, Device, Source};
+    /// # let stream = Device::emulator().stream()?;
+    /// let (logits, mut best) = (stream.upload(&[0.1f32, 0.9, 0.7, 0.3])?, stream.zeros(2)?);
+    /// stream.segmented_reduce(logits.located(), Chunks(2), &mut best, ArgMax)?;
+    /// assert_eq!(stream.download(&best)?[1].get(), Some((2, 0.7)));
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    fn located(self) -> sources::Locating<Self> {
+        sources::Locating(self)
     }
 
     /// The items from the last to the first.

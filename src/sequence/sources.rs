@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 
 use bytemuck::Pod;
+use lanework_kernels::extremes::{Locate, Located};
 use lanework_kernels::io::{
     BitMask, Cached, Constant, Counting, Index, Indexed, Layout, Map, Reversed, Span, Step,
     Strided, Zip,
@@ -53,6 +54,10 @@ pub fn bit_mask<S: Source<Item: Into<u64> + num_traits::Unsigned>>(
 #[derive(Clone, Copy, Debug)]
 pub struct Enumerate<S>(pub(super) S);
 
+/// See [`Source::located`].
+#[derive(Clone, Copy, Debug)]
+pub struct Locating<S>(pub(super) S);
+
 /// See [`Source::step_by`].
 #[derive(Clone, Copy, Debug)]
 pub struct StepBy<S>(pub(super) S, pub(super) NonZeroU64);
@@ -68,6 +73,7 @@ impl<T> Sealed for Constant<T> {}
 impl<S> Sealed for BitMask<S> {}
 impl<S> Sealed for Cached<S> {}
 impl<S> Sealed for Enumerate<S> {}
+impl<S> Sealed for Locating<S> {}
 impl<S> Sealed for StepBy<S> {}
 impl<S, I> Sealed for Indirect<S, I> {}
 
@@ -136,6 +142,19 @@ impl<S: Source> Source for Enumerate<S> {
         let items = self.0.reader(call)?;
         Ok(Zip(Counting { start: 0, len: items.len() }, items))
     }
+}
+
+impl<S: Source> Source for Locating<S> {
+    type Item = Located<S::Item>;
+    type Reader = Map<Zip<Counting<u64>, S::Reader>, Locate>;
+
+    fn reader(&self, call: &Call) -> Result<Self::Reader> {
+        self.0.reader(call).map(located)
+    }
+}
+
+pub(crate) fn located<R: Layout>(items: R) -> Map<Zip<Counting<u64>, R>, Locate> {
+    Map(Zip(Counting { start: 0, len: items.len() }, items), Locate)
 }
 
 impl<S: Source> Source for Reversed<S> {

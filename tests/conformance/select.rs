@@ -130,3 +130,28 @@ fn flags_of_another_length_are_refused() -> Result<()> {
     assert_fails(stream.select_flagged(&items, &flags, output.slice_mut()), &["equal length"]);
     output.assert_untouched(&stream)
 }
+
+#[test]
+fn three_ways_each_keep_their_order() {
+    let lens = sizes::of_look_back(sizes::shape(Algorithm::Select, 4));
+    grid::run(product(lens, [1, 0, 2, 3]), |stream, &(len, pivot), rng| {
+        let (items, classify) =
+            (data::any_bits::<u32>(rng, len), move |item: u32| (item % 3).cmp(&pivot));
+        let expected = [-1, 0, 1].map(|class| {
+            Vec::from_iter(items.iter().copied().filter(|&item| classify(item) as i8 == class))
+        });
+        let room = |nth: usize| Guarded::junk(stream, expected[nth].len(), nth);
+        let (input, mut outputs) =
+            (Guarded::new(stream, &items, pivot as usize)?, [room(0)?, room(1)?, room(2)?]);
+        let [less, equal, greater] = outputs.each_mut().map(Guarded::slice_mut);
+        let counts = stream.partition_three_way(input.slice(), (less, equal, greater), classify)?;
+        assert_eq!(
+            [counts[0].get()?, counts[1].get()?],
+            [0, 1].map(|nth| expected[nth].len() as u64)
+        );
+        outputs
+            .iter()
+            .zip(&expected)
+            .try_for_each(|(output, items)| output.assert_holds(stream, "a part", items))
+    });
+}

@@ -91,11 +91,20 @@ pub(super) fn load_and_pick<T: Pod, C: Choice<T>>(
     if C::COMPARES {
         previous = warp.shuffle_up(items[items.len() - 1], 1).or(previous);
     }
+    pick(warp, choice, (previous, items), valid)
+}
 
+/// A bit for each of this lane's `items` that is picked, where the warp's first `valid` count.
+pub(super) fn pick<T: Pod, C: Choice<T>>(
+    warp: &Warp,
+    choice: &C,
+    (mut previous, items): (Option<T>, &[T]),
+    valid: u32,
+) -> u32 {
     let mine = valid.saturating_sub(warp.lane() * items.len() as u32);
     let mut pick = |all_valid: bool| {
         let mut picked = 0;
-        for (nth, &item) in (0..).zip(&*items) {
+        for (nth, &item) in (0..).zip(items) {
             if (all_valid || nth < mine) && choice.picks(previous, item) {
                 picked |= 1 << nth;
             }
@@ -103,5 +112,5 @@ pub(super) fn load_and_pick<T: Pod, C: Choice<T>>(
         }
         picked
     };
-    if valid == stage.slots().len() { pick(true) } else { pick(false) }
+    if valid == warp.size() * items.len() as u32 { pick(true) } else { pick(false) }
 }

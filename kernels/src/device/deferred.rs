@@ -36,6 +36,11 @@ impl Limit {
 
     /// The length of an input that has room for `capacity` items.
     pub(super) fn len(&self, block: &Block, capacity: u64) -> u64 {
+        self.len_reporting(capacity, block.index() == 0 && block.thread() == 0)
+    }
+
+    /// The same, where one thread of the launch `reports` a count that is too large.
+    pub(super) fn len_reporting(&self, capacity: u64, reports: bool) -> u64 {
         if self.is_none() {
             return capacity;
         }
@@ -44,7 +49,7 @@ impl Limit {
         let count = unsafe {
             if self.is_wide { *count.cast::<u64>() } else { (*count.cast::<u32>()).into() }
         };
-        if count > capacity && block.index() == 0 && block.thread() == 0 {
+        if count > capacity && reports {
             self.fault.report(Fault::CountTooLarge);
         }
         count.min(capacity)

@@ -1,18 +1,22 @@
 //! Whole kernels. The `lanework` crate has a safe launch wrapper for each algorithm; each kernel's
 //! documentation says what that wrapper must ensure.
 
+pub mod adjacent;
 pub mod by_key;
 pub mod carry;
 pub mod choice;
 pub mod columns;
 pub mod compact;
 pub mod deferred;
+pub mod for_each;
 pub mod histogram;
 pub mod look_back;
 pub mod merge;
 pub mod merge_sort;
+pub mod position;
 pub mod rearrange;
 pub mod reduce;
+pub mod repeats;
 pub mod scan;
 pub mod segmented;
 pub mod select;
@@ -20,6 +24,7 @@ pub mod sort;
 mod split_search;
 pub mod state;
 mod sweep;
+pub mod three_way;
 pub mod transform;
 mod two_windows;
 

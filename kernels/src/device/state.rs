@@ -132,4 +132,19 @@ impl TicketBooth {
         block.barrier();
         Ticket(self.0.get(0))
     }
+
+    /// Whether every other block has got here, in which case this one sees all their atomic updates. It draws the
+    /// launch's ticket.
+    pub(super) fn is_last_to_finish(&self, block: &Block, state: &State) -> bool {
+        // Every thread has a fence, since on gfx9 a barrier does not wait for updates that are still in flight.
+        block.fence(Device);
+        block.barrier();
+        let ticket = self.share(block, || {
+            block.fence(Device);
+            let ticket = state.draw(block, 0);
+            block.fence(Device);
+            ticket
+        });
+        ticket.number() == block.count() - 1
+    }
 }

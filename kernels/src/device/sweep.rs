@@ -64,7 +64,17 @@ impl Cut {
 }
 
 /// Shares the items among the threads of the launch, the same way every time.
-pub fn sweep<R: Reader<Item: Pod>>(block: &Block, reader: &R, mut visit: impl FnMut(&[R::Item])) {
+pub fn sweep<R: Reader<Item: Pod>>(block: &Block, reader: &R, visit: impl FnMut(&[R::Item])) {
+    sweep_until(block, reader, |_| false, visit);
+}
+
+/// The same, but a thread may leave out its items from an index on, once `is_done` with that index.
+pub fn sweep_until<R: Reader<Item: Pod>>(
+    block: &Block,
+    reader: &R,
+    is_done: impl Fn(u64) -> bool,
+    mut visit: impl FnMut(&[R::Item]),
+) {
     let (cut, len) = (Cut::new(block, reader), reader.len());
     let (threads, thread) = (u64::from(block.threads()), u64::from(block.thread()));
     let (blocks, index) = (u64::from(block.count()), u64::from(block.index()));
@@ -72,7 +82,7 @@ pub fn sweep<R: Reader<Item: Pod>>(block: &Block, reader: &R, mut visit: impl Fn
     let tile = threads * u64::from(cut.depth);
     let in_tiles = cut.runs - cut.runs % tile;
     let mut run = index * tile + thread;
-    while run < in_tiles {
+    while run < in_tiles && !is_done(cut.start_of(run)) {
         // SAFETY: the whole tile is among the runs.
         unsafe { cut.load(reader, run, block.threads(), cut.depth, &mut visit) };
         run += blocks * tile;
@@ -89,7 +99,7 @@ pub fn sweep<R: Reader<Item: Pod>>(block: &Block, reader: &R, mut visit: impl Fn
 
     let in_runs = cut.runs * u64::from(cut.run);
     let mut loose = rank;
-    while loose < len - in_runs {
+    while loose < len - in_runs && !is_done(loose) {
         // SAFETY: this is an item of the head or of the tail.
         visit(&[unsafe { reader.read(if loose < cut.head { loose } else { loose + in_runs }) }]);
         loose += blocks * threads;

@@ -6,7 +6,7 @@ use crate::block::Block;
 use crate::device::deferred::tiles_in;
 use crate::device::split_search::SplitSearch;
 use crate::device::warp_start;
-use crate::io::{Fault, FaultWord, Layout, Reader, Window, Writer};
+use crate::io::{Fault, FaultWord, Layout, Reader, SpanMut, Window, Writer};
 use crate::kernel::Kernel;
 use crate::pod::zeroed;
 use crate::shared::{Arena, Shared};
@@ -24,6 +24,8 @@ pub struct SegmentedCopy<R, F, W, T> {
     pub output: W,
     /// Their segments, with the same offsets.
     pub to: T,
+    /// One item, for the number of items.
+    pub count: SpanMut<u64>,
     /// Where an output that is too short is reported.
     pub fault: FaultWord,
 }
@@ -46,8 +48,12 @@ where
 
     fn run(&self, block: &Block, (slots, search): Self::Storage) {
         let (shape, total) = (block.shape(), self.from.covered(u64::MAX).end);
-        if total > self.output.len() && block.index() == 0 && block.thread() == 0 {
-            self.fault.report(Fault::OutputTooShort);
+        if block.index() == 0 && block.thread() == 0 {
+            // SAFETY: it has one item, and one thread of the launch gets here.
+            unsafe { self.count.write(0, total) };
+            if total > self.output.len() {
+                self.fault.report(Fault::OutputTooShort);
+            }
         }
         let len = total.min(self.output.len());
         let Some(block) = &block.among_first(tiles_in(block, len)) else { return };

@@ -1,6 +1,7 @@
 //! The ways in which segments are given.
 
 use super::{Placement, Segmentation};
+use crate::device::deferred::Limit;
 use crate::io::{Fault, FaultWord, Index, Layout, Reader, Span};
 
 /// Segments between neighbouring offsets, of which there is at least one.
@@ -121,10 +122,12 @@ impl Segmentation for Repeated {
 pub struct Lengths<R> {
     /// The begin and the end of each.
     pub ranges: R,
+    /// How many of them count. The others are empty.
+    pub limit: Limit,
     /// The largest end that is allowed.
     pub room: u64,
-    /// Where a bad one is reported.
-    pub fault: FaultWord,
+    /// What a bad one is reported as, and where.
+    pub fault: (Fault, FaultWord),
 }
 
 // SAFETY: the last item reaches no memory.
@@ -132,19 +135,24 @@ unsafe impl<R: Layout> Layout for Lengths<R> {
     fn len(&self) -> u64 {
         self.ranges.len().saturating_add(1)
     }
+
+    /// With no runs, a stage takes a loop that stays rolled.
+    fn skew(&self) -> Option<u32> {
+        None
+    }
 }
 
 impl<B: Index, E: Index, R: Reader<Item = (B, E)>> Reader for Lengths<R> {
     type Item = u64;
 
     unsafe fn read(&self, index: u64) -> u64 {
-        if index == self.ranges.len() {
+        if index >= self.limit.len_reporting(self.ranges.len(), index == 0) {
             return 0;
         }
         // SAFETY: the caller's promise.
         let (begin, end) = unsafe { self.ranges.read(index) };
         if begin.place() > end.place() || end.place() > self.room {
-            self.fault.report(Fault::BadOffsets);
+            self.fault.1.report(self.fault.0);
             return 0;
         }
         end.place() - begin.place()
