@@ -1,9 +1,11 @@
 //! Opening a device, and loading kernels on it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use lanework_kernels::target::Target;
 use lanework_kernels::tuning::{Tuned, Tuning};
+use parking_lot::RwLock;
 
 use crate::backend::emulator::Emulator;
 use crate::backend::{Backend, Found, Handle, Properties, Resource, cuda, hip};
@@ -22,6 +24,8 @@ struct Inner {
     backend: Box<dyn Backend>,
     role: Role,
     loader: Loader,
+    turns: RwLock<()>,
+    stalls: AtomicU64,
 }
 
 impl Drop for Inner {
@@ -111,7 +115,13 @@ impl Device {
     }
 
     fn new(backend: Box<dyn Backend>, role: Role) -> Result<Self> {
-        Ok(Self(Arc::new(Inner { loader: Loader::new(&*backend)?, backend, role })))
+        Ok(Self(Arc::new(Inner {
+            loader: Loader::new(&*backend)?,
+            backend,
+            role,
+            turns: RwLock::new(()),
+            stalls: AtomicU64::new(0),
+        })))
     }
 
     /// What the driver calls it.
@@ -156,6 +166,23 @@ impl Device {
         } else {
             Err(Error::WrongDevice { device: self.name().into() })
         }
+    }
+
+    /// Calls share this while they enqueue, and a graph's replay has it alone.
+    pub(crate) fn turns(&self) -> &RwLock<()> {
+        &self.0.turns
+    }
+
+    /// How often the host has allocated on it or waited for one of its streams. It lets tests show that a call does neither.
+    #[doc(hidden)]
+    pub fn stalls(&self) -> u64 {
+        self.0.stalls.load(Ordering::Relaxed)
+    }
+
+    /// Like [`Self::traced`], for a request that holds up the host.
+    pub(crate) fn stalling<T>(&self, request: impl FnOnce(&dyn Backend) -> Result<T>) -> Result<T> {
+        self.0.stalls.fetch_add(1, Ordering::Relaxed);
+        self.traced(request)
     }
 
     pub(crate) fn loader(&self) -> &Loader {

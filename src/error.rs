@@ -118,6 +118,14 @@ pub enum Error {
         "a buffer or event of another `Device` was passed to a stream on {device}: make them all from one `Device` or its clones"
     )]
     WrongDevice { device: String },
+    #[error("{what} cannot be part of a capture or a rehearsal: do it before or after")]
+    Capturing { what: &'static str },
+    #[error(
+        "the kernel launched at {site} was not compiled, so it may borrow what a graph would outlive: call `lanework_build::compile()` in build.rs and `lanework::include_kernels!()`, and build for at least one target"
+    )]
+    NotCapturable { site: &'static std::panic::Location<'static> },
+    #[error("the scalar comes from a capture that has not run: replay its graph first")]
+    NotReplayed,
     #[error("the call needs a workspace of {needed} bytes and was lent {lent}: lend a larger one")]
     WorkspaceTooSmall { needed: usize, lent: usize },
 

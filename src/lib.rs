@@ -34,4 +34,4 @@ pub use sequence::{
     Count, First, InPlace, Input, Sink, Source, bit_mask, constant, counting, discard, first,
     map_on_write, reversed, scatter, unzip,
 };
-pub use stream::{Event, Stream};
+pub use stream::{Event, Graph, Stream};

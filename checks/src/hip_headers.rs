@@ -20,6 +20,7 @@ static_assert(HIP_VERSION_MAJOR >= 6, \"these headers are older than ROCm 6\");
 using c_char = char;
 using c_int = int;
 using c_uint = unsigned;
+using c_ulonglong = unsigned long long;
 using c_void = void;
 using f32 = float;
 using usize = std::size_t;

@@ -29,6 +29,12 @@ const FAMILIES: &[(&str, u32, Wide, bool)] = &[
     ("segmented_scan",     5, Wide::LoadsAndStores, true),  // ticket, search, ends, scan, prefix
     ("columns",            2, Wide::LoadsAndStores, false), // around the staged walk
     ("rearrange",          2, Wide::Nothing,        false), // row starts, tile
+    ("reduce_map",         4, Wide::Loads,          true),  // as reduce: both extremes
+    ("reduce_map_zip_counting_u64", 4, Wide::Loads, true),  // as reduce: argmin and argmax
+    ("scan_lengths_zip",   3, Wide::Stores,         true),  // as scan
+    ("scan_lengths_zip_constant", 3, Wide::Stores,  true),
+    ("reduce_by_key_map_repeats", 4, Wide::Loads,   true),  // as reduce_by_key
+    ("segmented_copy",     1, Wide::Stores,         false), // search
     ("transform_constant", 0, Wide::Stores,         false),
 ];
 

@@ -131,6 +131,7 @@ impl Backend for Cuda {
             Resource::Mapped(mapped) => call!(cuMemFreeHost(mapped.host.pointer())),
             Resource::Stream(stream) => call!(cuStreamDestroy_v2(stream.pointer())),
             Resource::Event(event) => call!(cuEventDestroy_v2(event.pointer())),
+            Resource::Graph(graph) => call!(cuGraphExecDestroy(graph.pointer())),
         })
     }
 
@@ -181,6 +182,29 @@ impl Backend for Cuda {
                 null_mut()
             ))
         })
+    }
+
+    unsafe fn capture(
+        &self,
+        stream: Handle,
+        enqueue: &dyn Fn() -> Result<()>,
+    ) -> Result<Option<Handle>> {
+        // In this mode, other threads remain free to allocate and wait.
+        let (mode, mut graph) =
+            (sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, null_mut());
+        self.current(|| {
+            call!(cuStreamBeginCapture_v2(stream.pointer(), mode))?;
+            let captured = enqueue().and(call!(cuStreamEndCapture(stream.pointer(), &mut graph)));
+            let executable = captured.and_then(|()| get!(cuGraphInstantiateWithFlags(graph, 0)));
+            if !graph.is_null() {
+                _ = call!(cuGraphDestroy(graph));
+            }
+            Ok(Some(Handle::new(executable?)))
+        })
+    }
+
+    unsafe fn replay(&self, stream: Handle, graph: Handle) -> Result<()> {
+        self.current(|| call!(cuGraphLaunch(graph.pointer(), stream.pointer())))
     }
 
     fn record(&self, stream: Handle, event: Handle) -> Result<()> {

@@ -13,7 +13,7 @@ use crate::Result;
 /// Every allocation starts at a multiple of this.
 pub const ALIGNMENT: usize = 256;
 
-/// A driver's stream, event or function.
+/// A driver's stream, event, graph or function.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Handle(usize);
 
@@ -55,6 +55,7 @@ pub enum Resource {
     Mapped(Mapped),
     Stream(Handle),
     Event(Handle),
+    Graph(Handle),
 }
 
 /// [`Mapped::BYTES`] of host memory that kernels can write.
@@ -109,6 +110,21 @@ pub trait Backend: Send + Sync {
     /// # Safety
     /// The kernel is sound with these parameters, until the stream has run it.
     unsafe fn launch(&self, stream: Handle, launch: &Launch) -> Result<()>;
+
+    /// Makes a graph of what `enqueue` puts on the stream, which runs none of it. `None` from a back end that has
+    /// no graphs, and so does not call it.
+    ///
+    /// # Safety
+    /// Nothing else uses the stream meanwhile.
+    unsafe fn capture(
+        &self,
+        stream: Handle,
+        enqueue: &dyn Fn() -> Result<()>,
+    ) -> Result<Option<Handle>>;
+
+    /// # Safety
+    /// The graph's work is sound, until the stream has run it.
+    unsafe fn replay(&self, stream: Handle, graph: Handle) -> Result<()>;
 
     fn record(&self, stream: Handle, event: Handle) -> Result<()>;
     /// Holds back the stream's later work until the event has happened.

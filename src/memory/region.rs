@@ -25,8 +25,11 @@ impl Drop for Allocation {
     }
 }
 
-/// An allocation, or a part of one. Dropping it waits for the streams that use it.
-pub struct Region {
+/// An allocation, or a part of one. Dropping its last clone waits for the streams that use it.
+#[derive(Clone)]
+pub struct Region(Arc<Tracked>);
+
+struct Tracked {
     allocation: Arc<Allocation>,
     address: u64,
     bytes: usize,
@@ -40,7 +43,7 @@ struct Users {
     readers: Vec<Arc<Queue>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
     Read,
     Write,
@@ -62,33 +65,43 @@ impl Region {
         let total = (count * bytes).max(1);
         let allocation = Arc::new(Allocation {
             device: device.clone(),
-            address: device.traced(|backend| backend.allocate(total))?,
+            address: device.stalling(|backend| backend.allocate(total))?,
             bytes: total,
         });
-        Ok((0..count).map(move |nth| Self {
-            address: allocation.address + (nth * bytes) as u64,
-            allocation: allocation.clone(),
-            bytes,
-            users: Mutex::default(),
+        Ok((0..count).map(move |nth| {
+            Self(Arc::new(Tracked {
+                address: allocation.address + (nth * bytes) as u64,
+                allocation: allocation.clone(),
+                bytes,
+                users: Mutex::default(),
+            }))
         }))
     }
 
     pub fn address(&self) -> u64 {
-        self.address
+        self.0.address
     }
 
     pub fn device(&self) -> &Device {
-        &self.allocation.device
+        &self.0.allocation.device
     }
 
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.0.bytes
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn has_clones(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
     }
 
     /// Orders what `queue` does next after any other stream's conflicting work.
     pub fn prepare(&self, queue: &Arc<Queue>, access: Access) -> Result<()> {
-        queue.device().expect_same(&self.allocation.device)?;
-        let Users { writer, readers } = &mut *self.users.lock();
+        queue.device().expect_same(&self.0.allocation.device)?;
+        let Users { writer, readers } = &mut *self.0.users.lock();
         let is_other = |user: &&Arc<Queue>| !Arc::ptr_eq(user, queue);
         if access == Access::Write {
             writer
@@ -110,7 +123,7 @@ impl Region {
     }
 }
 
-impl Drop for Region {
+impl Drop for Tracked {
     fn drop(&mut self) {
         let Users { writer, readers } = self.users.get_mut();
         // A failed wait means a lost context, in which nothing runs any more.

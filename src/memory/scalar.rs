@@ -2,13 +2,14 @@
 
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Pod;
 use parking_lot::Mutex;
 
 use super::{Region, Slice};
-use crate::Result;
 use crate::stream::Queue;
+use crate::{Error, Result};
 
 const SLOTS_PER_ALLOCATION: usize = 64;
 const MIN_SLOT_BYTES: usize = 64;
@@ -26,11 +27,22 @@ pub struct Scalar<T> {
 pub struct ScalarPool {
     queue: Arc<Queue>,
     free: Mutex<Vec<Region>>,
+    /// Whether its scalars are a graph's, which has not been replayed.
+    is_pending: AtomicBool,
 }
 
 impl ScalarPool {
     pub fn new(queue: Arc<Queue>) -> Arc<Self> {
-        Arc::new(Self { queue, free: Mutex::default() })
+        Arc::new(Self { queue, free: Mutex::default(), is_pending: false.into() })
+    }
+
+    /// The pool of a capture.
+    pub fn pending(queue: Arc<Queue>) -> Arc<Self> {
+        Arc::new(Self { queue, free: Mutex::default(), is_pending: true.into() })
+    }
+
+    pub fn mark_set(&self) {
+        self.is_pending.store(false, Ordering::Release);
     }
 
     /// A scalar that holds junk.
@@ -51,6 +63,9 @@ impl ScalarPool {
 impl<T: Pod> Scalar<T> {
     /// Waits for the stream that makes the value, and returns it.
     pub fn get(&self) -> Result<T> {
+        if self.pool.is_pending.load(Ordering::Acquire) {
+            return Err(Error::NotReplayed);
+        }
         let mut value = [T::zeroed()];
         self.pool.queue.download(self.as_slice(), &mut value)?;
         Ok(value[0])
@@ -70,7 +85,9 @@ impl<'a, T: Pod> From<&'a Scalar<T>> for Slice<'a, T> {
 
 impl<T> Drop for Scalar<T> {
     fn drop(&mut self) {
-        self.pool.free.lock().extend(self.slot.take());
+        // A graph that uses the slot keeps it.
+        let slot = self.slot.take().filter(|slot| !slot.has_clones());
+        self.pool.free.lock().extend(slot);
     }
 }
 

@@ -1,19 +1,23 @@
 //! One call's hold on its stream: everything that a launch wrapper works with.
 
 use std::any::type_name;
+use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use lanework_kernels::arch::Shape;
+use lanework_kernels::builtins;
 use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::device::look_back;
 use lanework_kernels::device::state::State;
 use lanework_kernels::io::{FaultWord, Layout, Span, SpanMut};
-use lanework_kernels::kernel::{Entry, Kernel, Parameters, entry_of, shared_bytes};
+use lanework_kernels::kernel::{Kernel, Parameters, entry_of, shared_bytes};
 use lanework_kernels::tuning::{Tuned, Tuning};
-use parking_lot::MutexGuard;
+use parking_lot::{MutexGuard, RwLockReadGuard};
 
+use super::loaded::Loaded;
+use super::recording::Recording;
 use super::scratch::Scratch;
 use super::{Queue, Workspace};
 use crate::backend::{Launch, Properties, Transfer};
@@ -24,6 +28,8 @@ use crate::{Error, Result, Scalar, Slice};
 /// What only one call on a stream may use at a time.
 pub(super) struct Exclusive {
     pub scratch: Scratch,
+    /// Where work goes in place of the queue, during a capture.
+    pub recording: Option<RefCell<Recording>>,
     /// Sorted by the addresses of the kernel's name and site, so that a warm call hashes nothing.
     functions: Vec<([usize; 3], Function)>,
     tunings: Vec<(Tuning, Tuned)>,
@@ -31,7 +37,12 @@ pub(super) struct Exclusive {
 
 impl Exclusive {
     pub fn new(queue: &Arc<Queue>) -> Result<Self> {
-        Ok(Self { scratch: Scratch::new(queue)?, functions: Vec::new(), tunings: Vec::new() })
+        Ok(Self {
+            scratch: Scratch::new(queue)?,
+            recording: None,
+            functions: Vec::new(),
+            tunings: Vec::new(),
+        })
     }
 }
 
@@ -43,48 +54,7 @@ pub struct Call<'a> {
     kept: usize,
     /// Workspaces that it has outgrown, and whose arrays it still uses.
     outgrown: Vec<Region>,
-}
-
-/// The kernel `K`, ready to launch.
-pub struct Loaded<K> {
-    function: Function,
-    entry: Entry,
-    multiprocessors: u32,
-    kernel: PhantomData<K>,
-}
-
-impl<K> Loaded<K> {
-    pub fn shape(&self) -> Shape {
-        self.function.tuned.shape
-    }
-
-    pub fn blocks_per_multiprocessor(&self) -> u32 {
-        self.function.tuned.blocks
-    }
-
-    /// The blocks that fill the device.
-    pub fn resident_blocks(&self) -> u32 {
-        self.multiprocessors * self.blocks_per_multiprocessor()
-    }
-
-    /// AMD counts a launch's threads in 32 bits.
-    pub fn max_blocks(&self) -> u32 {
-        (u32::MAX / self.shape().threads).min(i32::MAX as u32)
-    }
-
-    /// The tiles in `len` items, for a kernel that has a block for each.
-    pub fn tiles(&self, len: usize) -> Result<u32> {
-        let tile = self.shape().tile();
-        Error::unless_within("the items", len, u64::from(self.max_blocks()) * u64::from(tile))?;
-        Ok(len.div_ceil(tile as usize) as u32)
-    }
-
-    /// The blocks for `len` items, for a kernel whose blocks loop over them: at least one, and no
-    /// more than `resident` on each multiprocessor.
-    pub fn looping_blocks(&self, len: usize, resident: u32) -> u32 {
-        len.div_ceil(self.shape().tile() as usize)
-            .clamp(1, (self.multiprocessors * resident) as usize) as u32
-    }
+    _turn: RwLockReadGuard<'a, ()>,
 }
 
 impl<'a> Call<'a> {
@@ -93,7 +63,14 @@ impl<'a> Call<'a> {
         scalars: &'a Arc<ScalarPool>,
         exclusive: MutexGuard<'a, Exclusive>,
     ) -> Self {
-        Self { queue, scalars, exclusive, kept: 0, outgrown: Vec::new() }
+        Self {
+            queue,
+            scalars,
+            exclusive,
+            kept: 0,
+            outgrown: Vec::new(),
+            _turn: queue.device().turns().read(),
+        }
     }
 
     pub(crate) fn properties(&self) -> &'a Properties {
@@ -101,12 +78,22 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn read<T: Pod>(&self, slice: Slice<T>) -> Result<Span<T>> {
-        self.queue.prepare(slice, Access::Read).map(|view| view.span())
+        self.prepare(slice.region, Access::Read).map(|()| slice.span_mut().span())
     }
 
     /// The caller holds `slice` mutably.
     pub(crate) fn write<T: Pod>(&self, slice: Slice<T>) -> Result<SpanMut<T>> {
-        self.queue.prepare(slice, Access::Write)
+        self.prepare(slice.region, Access::Write).map(|()| slice.span_mut())
+    }
+
+    /// Makes `region` safe to use in this call's work, however soon its owner is dropped.
+    fn prepare(&self, region: &Region, access: Access) -> Result<()> {
+        let Some(recording) = &self.exclusive.recording else {
+            return region.prepare(self.queue, access);
+        };
+        self.queue.device().expect_same(region.device())?;
+        recording.borrow_mut().touch(region, access);
+        Ok(())
     }
 
     /// A scalar, and the place where a kernel must write it.
@@ -117,7 +104,13 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn state(&mut self, words: u64) -> Result<State> {
-        self.exclusive.scratch.state(self.queue, words)
+        let Exclusive { scratch, recording, .. } = &mut *self.exclusive;
+        let state = scratch.state(self.queue, words)?;
+        if let Some(recording) = recording.as_mut().map(RefCell::get_mut) {
+            recording.state_words = words.max(recording.state_words);
+            recording.touch(scratch.state_region(), Access::Write);
+        }
+        Ok(state)
     }
 
     /// State for `tiles` tiles that look back for values of type `T`.
@@ -134,7 +127,15 @@ impl<'a> Call<'a> {
         let outgrown = self.exclusive.scratch.take_outgrown(bytes);
         // One that is not in use is freed first, so that the two never need room at once.
         self.outgrown.extend(outgrown.filter(|_| self.kept > 0));
-        Ok(self.exclusive.scratch.workspace(self.queue, bytes)?.after(self.kept))
+        let workspace = self.exclusive.scratch.workspace(self.queue, bytes)?;
+        if let Some(recording) = self.exclusive.recording.as_mut().map(RefCell::get_mut) {
+            recording.workspace_bytes = bytes.max(recording.workspace_bytes);
+        }
+        self.exclusive
+            .scratch
+            .workspace_region()
+            .map_or(Ok(()), |region| self.prepare(region, Access::Write))?;
+        Ok(workspace.after(self.kept))
     }
 
     /// Arrays of the workspace, which stay this call's until it ends, whatever it asks for later.
@@ -176,17 +177,20 @@ impl<'a> Call<'a> {
     pub(crate) fn load<K: Kernel>(&mut self) -> Result<Loaded<K>> {
         let (name, (entry, site)) = (type_name::<K>(), entry_of::<K>());
         let key = [name.as_ptr().addr(), name.len(), std::ptr::from_ref(site).addr()];
-        let functions = &mut self.exclusive.functions;
+        let Exclusive { functions, recording, .. } = &mut *self.exclusive;
         let function = match functions.binary_search_by_key(&key, |&(key, _)| key) {
             Ok(index) => functions[index].1,
             Err(index) => {
                 let layout = (size_of::<K>(), align_of::<K>());
-                let function = self.queue.device().function(&KernelType {
-                    name,
-                    site,
-                    layout,
-                    tuning: K::TUNING,
-                })?;
+                let kernel = KernelType { name, site, layout, tuning: K::TUNING };
+                let mut function = self.queue.device().function(&kernel)?;
+                // The emulator runs any kernel, but only one that was compiled is known to borrow nothing.
+                if let Some(recording) = recording.as_mut().filter(|_| !builtins::contains(name)) {
+                    match kernel.compiled() {
+                        Ok(compiled) => function.compiled = Some(compiled),
+                        Err(_) => recording.get_mut().refusal = Some(Error::NotCapturable { site }),
+                    }
+                }
                 functions.insert(index, (key, function));
                 function
             }
@@ -223,7 +227,7 @@ impl<'a> Call<'a> {
             // SAFETY: a view starts with the address of its region, which it borrows. Its span was just found.
             let region =
                 unsafe { &*std::ptr::with_exposed_provenance::<Region>(word_at(offset) as usize) };
-            region.prepare(self.queue, if is_writable { Access::Write } else { Access::Read })
+            self.prepare(region, if is_writable { Access::Write } else { Access::Read })
         })
     }
 
@@ -254,6 +258,10 @@ impl<'a> Call<'a> {
                 std::slice::from_raw_parts((&raw const parameters).cast(), size_of_val(&parameters))
             },
         };
+        if let Some(recording) = &mut self.exclusive.recording {
+            recording.get_mut().launch(&launch, align_of_val(&parameters));
+            return Ok(());
+        }
         // SAFETY: the caller's promise.
         device.traced(|backend| unsafe { backend.launch(self.queue.handle(), &launch) })
     }
@@ -263,7 +271,7 @@ impl<'a> Call<'a> {
     pub(crate) unsafe fn copy<T: Pod>(&self, from: Span<T>, to: SpanMut<T>) -> Result<()> {
         let transfer = Transfer::Copy { from: from.address(), to: to.span().address() };
         // SAFETY: the caller's promise.
-        unsafe { self.queue.transfer(transfer, from.len() as usize * size_of::<T>()) }
+        unsafe { self.transfer(transfer, from.len() as usize * size_of::<T>()) }
     }
 
     /// # Safety
@@ -272,10 +280,21 @@ impl<'a> Call<'a> {
         let items = items.span();
         // SAFETY: the caller's promise.
         unsafe {
-            self.queue.transfer(
+            self.transfer(
                 Transfer::Zero { to: items.address() },
                 items.len() as usize * size_of::<T>(),
             )
         }
+    }
+
+    /// # Safety
+    /// Both ends came from this call, and are valid for `bytes`.
+    unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
+        match &self.exclusive.recording {
+            Some(recording) if bytes > 0 => recording.borrow_mut().transfer(transfer, bytes),
+            // SAFETY: the caller's promise.
+            _ => unsafe { self.queue.transfer(transfer, bytes)? },
+        }
+        Ok(())
     }
 }

@@ -2,17 +2,20 @@
 
 mod call;
 mod event;
+mod graph;
+mod loaded;
 mod queue;
+mod recording;
 mod scratch;
 
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use lanework_kernels::tuning::{Algorithm, Tuning};
 use parking_lot::Mutex;
 
 pub use call::Call;
 pub use event::Event;
+pub use graph::Graph;
 pub(crate) use queue::Queue;
 pub(crate) use scratch::Workspace;
 
@@ -24,12 +27,19 @@ use call::Exclusive;
 /// A queue of work on one device.
 ///
 /// Algorithms enqueue their work and return. Moving data to or from the host waits, and a wait is
-/// also where an error that only the device can see is reported. Dropping a stream waits for it.
+/// also where an error that only the device can see is reported. Dropping a stream waits for it, unless a
+/// [`Graph`] of it remains.
 pub struct Stream {
     queue: Arc<Queue>,
     scalars: Arc<ScalarPool>,
     exclusive: Mutex<Exclusive>,
+    open: Arc<Open>,
+    /// Whether it stands for another stream in a capture.
+    is_recording: bool,
 }
+
+/// Held by all that can still give a queue work which they do not wait for.
+struct Open(Arc<Queue>);
 
 impl Stream {
     pub(crate) fn new(device: Device) -> Result<Self> {
@@ -37,6 +47,8 @@ impl Stream {
         Ok(Self {
             exclusive: Mutex::new(Exclusive::new(&queue)?),
             scalars: ScalarPool::new(queue.clone()),
+            open: Arc::new(Open(queue.clone())),
+            is_recording: false,
             queue,
         })
     }
@@ -61,15 +73,20 @@ impl Stream {
     ) -> Result<()> {
         let to = Slice::from(to.into());
         Error::unless_same_len(("input", items.len()), ("output", to.len()))?;
-        self.queue.upload(items, to)
+        self.live_queue("an upload")?.upload(items, to)
     }
 
-    /// A new buffer of `len` zeros.
+    /// A new buffer of `len` zeros. One that is made in a capture is zeroed again by each replay.
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let buffer = Buffer::new(self.device(), len)?;
         let to = self.queue.prepare(buffer.slice(..), Access::Write)?.span().address();
         // SAFETY: the buffer is that long, and waits for this stream before it is freed.
         unsafe { self.queue.transfer(Transfer::Zero { to }, len * size_of::<T>())? };
+        if self.is_recording {
+            let call = self.call();
+            // SAFETY: it came from this call.
+            unsafe { call.zero(call.write(buffer.slice(..))?)? };
+        }
         Ok(buffer)
     }
 
@@ -89,7 +106,7 @@ impl Stream {
     ) -> Result<()> {
         let from = from.into();
         Error::unless_same_len(("input", from.len()), ("output", items.len()))?;
-        self.queue.download(from, items)
+        self.live_queue("a download")?.download(from, items)
     }
 
     /// Copies items over as many others on the device.
@@ -107,34 +124,24 @@ impl Stream {
 
     /// Waits for the work so far.
     pub fn synchronize(&self) -> Result<()> {
-        self.queue.wait()
+        self.live_queue("a wait")?.wait()
     }
 
     /// Marks the point that the stream's queue has reached.
     pub fn record(&self) -> Result<Event> {
-        Event::record(&self.queue)
+        Event::record(self.live_queue("an event")?)
     }
 
     /// Holds back later work until `event` has happened. The host does not wait.
     pub fn follow(&self, event: &Event) -> Result<()> {
-        event.hold_back(&self.queue)
+        event.hold_back(self.live_queue("an event")?)
     }
 
-    /// Grows the stream's workspace to `bytes`, so that no sort which needs less will allocate.
+    /// Grows the stream's workspace to `bytes`, so that no call which needs less will allocate one.
     ///
-    /// [`Self::sort_workspace_bytes`] says how much.
+    /// [`Self::workspace_bytes`] and [`Self::sort_workspace_bytes`] say how much.
     pub fn reserve_workspace(&self, bytes: usize) -> Result<()> {
         self.call().workspace(bytes).map(drop)
-    }
-
-    /// Grows the stream's state, so that no scan of up to `len` items of type `T` will allocate. It starts
-    /// out large enough for some hundreds of megabytes.
-    pub fn reserve_scan_state<T>(&self, len: usize) -> Result<()> {
-        let mut call = self.call();
-        // Narrow floats accumulate in 4 bytes.
-        let shape = call.tuned(Tuning::table(Algorithm::Scan, size_of::<T>().max(4))).shape;
-        Error::unless_within("the items", len, u64::from(u32::MAX) * u64::from(shape.tile()))?;
-        call.look_back_state::<T>(shape, len.div_ceil(shape.tile() as usize) as u32).map(drop)
     }
 
     /// Runs `calls` with `workspace` in place of the stream's own. It may hold anything, and holds
@@ -151,9 +158,16 @@ impl Stream {
                 self.0.exclusive.get_mut().scratch.lent = None;
             }
         }
-        let workspace = self.queue.prepare(workspace.into().into(), Access::Write)?;
-        self.exclusive.get_mut().scratch.lent = Some(workspace);
+        let workspace = Slice::from(workspace.into());
+        self.device().expect_same(workspace.region.device())?;
+        self.exclusive.get_mut().scratch.lent =
+            Some((workspace.region.clone(), workspace.span_mut()));
         calls(Loan(self).0)
+    }
+
+    /// The queue, for something that no capture can hold.
+    fn live_queue(&self, what: &'static str) -> Result<&Arc<Queue>> {
+        if self.is_recording { Err(Error::Capturing { what }) } else { Ok(&self.queue) }
     }
 
     /// Begins a call. Other threads' calls on this stream wait until it is dropped.
@@ -162,9 +176,9 @@ impl Stream {
     }
 }
 
-impl Drop for Stream {
+impl Drop for Open {
     fn drop(&mut self) {
-        self.queue.close();
+        self.0.close();
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Queue {
     handle: Handle,
     /// Its first word is where kernels report a [`Fault`].
     mapped: Mapped,
-    /// Whether its `Stream` is gone, and all that it wrote is done.
+    /// Whether its `Stream` and graphs are gone, and all that it wrote is done.
     closed: AtomicBool,
 }
 
@@ -65,7 +65,7 @@ impl Queue {
 
     /// Waits for the work so far, and leaves any fault for the caller's next wait.
     pub fn drain(&self) -> Result<()> {
-        self.device.traced(|backend| backend.wait_for_stream(self.handle))
+        self.device.stalling(|backend| backend.wait_for_stream(self.handle))
     }
 
     pub fn wait(&self) -> Result<()> {
@@ -106,11 +106,13 @@ impl Queue {
     }
 
     pub fn upload<T: Pod>(self: &Arc<Self>, items: &[T], to: Slice<T>) -> Result<()> {
+        let turn = self.device.turns().read();
         let to = self.prepare(to.slice(..items.len()), Access::Write)?.span().address();
         // SAFETY: `items` stays borrowed until the wait is over.
         unsafe {
             self.transfer(Transfer::Upload { from: items.as_ptr().cast(), to }, size_of_val(items))?
         };
+        drop(turn);
         self.wait()
     }
 

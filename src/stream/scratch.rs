@@ -25,19 +25,27 @@ pub struct Scratch {
     state_words: u64,
     workspace: Option<Region>,
     /// The caller's workspace, while it is lent.
-    pub lent: Option<SpanMut<u8>>,
+    pub lent: Option<(Region, SpanMut<u8>)>,
+    /// Whether calls are only rehearsed, and so need no memory behind their addresses.
+    pub is_imaginary: bool,
 }
 
 impl Scratch {
     pub fn new(queue: &Arc<Queue>) -> Result<Self> {
         let zeroed = zeroed(queue, FIRST_STATE_WORDS)?;
-        Ok(Self { zeroed, state_words: FIRST_STATE_WORDS, workspace: None, lent: None })
+        Ok(Self {
+            zeroed,
+            state_words: FIRST_STATE_WORDS,
+            workspace: None,
+            lent: None,
+            is_imaginary: false,
+        })
     }
 
     /// A state with at least `words` words.
     pub fn state(&mut self, queue: &Arc<Queue>, words: u64) -> Result<State> {
-        if words > self.state_words {
-            Error::unless_within("the words of look-back state", words as usize, State::MAX_WORDS)?;
+        Error::unless_within("the words of look-back state", words as usize, State::MAX_WORDS)?;
+        if words > self.state_words && !self.is_imaginary {
             let state_words = words.next_power_of_two();
             self.zeroed = zeroed(queue, state_words)?;
             self.state_words = state_words;
@@ -53,6 +61,14 @@ impl Scratch {
         self.words(COUNTER_WORDS, TOTALS_WORDS)
     }
 
+    pub fn state_region(&self) -> &Region {
+        &self.zeroed
+    }
+
+    pub fn workspace_region(&self) -> Option<&Region> {
+        self.lent.as_ref().map(|(region, _)| region).or(self.workspace.as_ref())
+    }
+
     fn words(&self, start: u64, len: u64) -> SpanMut<u64> {
         // SAFETY: callers name words of the region, which waits for the stream before it is freed.
         unsafe { SpanMut::new(self.zeroed.address() + start * 8, len) }
@@ -65,7 +81,10 @@ impl Scratch {
 
     /// Call [`Self::take_outgrown`] first.
     pub fn workspace(&mut self, queue: &Arc<Queue>, bytes: usize) -> Result<Workspace> {
-        if let Some(lent) = self.lent.map(|lent| lent.span()) {
+        if self.is_imaginary || bytes == 0 {
+            return Ok(Workspace::at(ALIGNMENT as u64));
+        }
+        if let Some(lent) = self.lent.as_ref().map(|(_, lent)| lent.span()) {
             let too_small = Error::WorkspaceTooSmall { needed: bytes, lent: lent.len() as usize };
             return if bytes as u64 <= lent.len() {
                 Ok(Workspace::at(lent.address()))
@@ -74,9 +93,7 @@ impl Scratch {
             };
         }
         if self.workspace.is_none() {
-            let region = Region::new(queue.device(), bytes)?;
-            region.prepare(queue, Access::Write)?;
-            self.workspace = Some(region);
+            self.workspace = Some(Region::new(queue.device(), bytes)?);
         }
         Ok(Workspace::at(self.workspace.as_ref().map_or(0, Region::address)))
     }

@@ -6,6 +6,7 @@ mod deferred;
 mod errors;
 mod extremes;
 mod float_sums;
+mod graphs;
 mod histogram;
 mod large;
 mod reduce;

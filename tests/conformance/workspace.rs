@@ -83,15 +83,14 @@ fn the_streams_own_grows_with_work_in_flight() {
 }
 
 #[test]
-fn scan_state_can_be_reserved_within_a_limit() -> Result<()> {
-    let stream = lanework_tests::stream();
-    stream.reserve_scan_state::<u64>(1 << 30)?;
-    let mut ones = stream.upload(&[1u64; 20_000])?;
-    stream.inclusive_scan_in_place(&mut ones, lanework::Sum)?;
-    assert_eq!(stream.download(&ones)?, Vec::from_iter(1..=20_000));
-    assert!(matches!(
-        stream.reserve_scan_state::<u64>(usize::MAX),
-        Err(lanework::Error::TooLong { .. })
-    ));
-    Ok(())
+fn a_rehearsal_runs_nothing_and_finds_what_is_enough() -> Result<()> {
+    let (mut stream, len) = (stream(), 3 * first_large(4));
+    let mut keys = reversed(&stream, len)?;
+    let needed = stream.workspace_bytes(|stream| stream.sort(keys.slice_mut(), Ascending))?;
+    assert_eq!(needed, stream.sort_workspace_bytes::<u32, ()>(len)?);
+    keys.assert_untouched(&stream)?;
+    let mut workspace = Guarded::junk(&stream, needed, 1)?;
+    stream
+        .with_workspace(workspace.slice_mut(), |stream| stream.sort(keys.slice_mut(), Ascending))?;
+    workspace.read(&stream).and(assert_sorted(&stream, &keys))
 }

@@ -78,7 +78,7 @@ impl Backend for Emulator {
         let (address, bytes) = match resource {
             Resource::Memory { address, bytes } => (address, bytes),
             Resource::Mapped(mapped) => (mapped.device, Mapped::BYTES),
-            Resource::Stream(_) | Resource::Event(_) => return Ok(()),
+            Resource::Stream(_) | Resource::Event(_) | Resource::Graph(_) => return Ok(()),
         };
         // SAFETY: `allocate` made it with this layout.
         unsafe { std::alloc::dealloc(pointer(address), layout(bytes)?) };
@@ -115,6 +115,14 @@ impl Backend for Emulator {
             }
         }
         Ok(())
+    }
+
+    unsafe fn capture(&self, _: Handle, _: &dyn Fn() -> Result<()>) -> Result<Option<Handle>> {
+        Ok(None)
+    }
+
+    unsafe fn replay(&self, _: Handle, _: Handle) -> Result<()> {
+        unreachable!("the emulator makes no graphs")
     }
 
     fn record(&self, _: Handle, _: Handle) -> Result<()> {

@@ -6,7 +6,7 @@
     reason = "these are HIP's names"
 )]
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 
 const TEXT_BYTES: usize = 256;
 
@@ -74,6 +74,9 @@ declare! {
     type hipDeviceptr_t = *mut c_void;
     type hipStream_t = *mut c_void;
     type hipEvent_t = *mut c_void;
+    type hipGraph_t = *mut c_void;
+    type hipGraphExec_t = *mut c_void;
+    type hipStreamCaptureMode = c_int;
     type hipModule_t = *mut c_void;
     type hipFunction_t = *mut c_void;
 
@@ -83,6 +86,7 @@ declare! {
     const hipDeviceAttributeMultiprocessorCount: hipDeviceAttribute_t = 63;
     const hipDeviceAttributeMaxSharedMemoryPerBlock: hipDeviceAttribute_t = 74;
     const hipStreamNonBlocking: c_uint = 1;
+    const hipStreamCaptureModeThreadLocal: hipStreamCaptureMode = 1;
     const hipHostMallocMapped: c_uint = 2;
     const hipHostMallocCoherent: c_uint = 0x4000_0000;
     const HIP_LAUNCH_PARAM_BUFFER_POINTER: usize = 1;
@@ -109,6 +113,12 @@ declare! {
     fn hipStreamDestroy(hipStream_t) -> hipError_t;
     fn hipStreamSynchronize(hipStream_t) -> hipError_t;
     fn hipStreamWaitEvent(hipStream_t, hipEvent_t, c_uint) -> hipError_t;
+    fn hipStreamBeginCapture(hipStream_t, hipStreamCaptureMode) -> hipError_t;
+    fn hipStreamEndCapture(hipStream_t, *mut hipGraph_t) -> hipError_t;
+    fn hipGraphInstantiateWithFlags(*mut hipGraphExec_t, hipGraph_t, c_ulonglong) -> hipError_t;
+    fn hipGraphLaunch(hipGraphExec_t, hipStream_t) -> hipError_t;
+    fn hipGraphDestroy(hipGraph_t) -> hipError_t;
+    fn hipGraphExecDestroy(hipGraphExec_t) -> hipError_t;
     fn hipEventCreate(*mut hipEvent_t) -> hipError_t;
     fn hipEventDestroy(hipEvent_t) -> hipError_t;
     fn hipEventRecord(hipEvent_t, hipStream_t) -> hipError_t;

@@ -169,6 +169,7 @@ impl Backend for Hip {
             Resource::Mapped(mapped) => call!(api, hipHostFree(mapped.host.pointer())),
             Resource::Stream(stream) => call!(api, hipStreamDestroy(stream.pointer())),
             Resource::Event(event) => call!(api, hipEventDestroy(event.pointer())),
+            Resource::Graph(graph) => call!(api, hipGraphExecDestroy(graph.pointer())),
         })
     }
 
@@ -227,6 +228,29 @@ impl Backend for Hip {
                 )
             )
         })
+    }
+
+    unsafe fn capture(
+        &self,
+        stream: Handle,
+        enqueue: &dyn Fn() -> Result<()>,
+    ) -> Result<Option<Handle>> {
+        let mut graph = null_mut();
+        self.current(|api| {
+            call!(api, hipStreamBeginCapture(stream.pointer(), hipStreamCaptureModeThreadLocal))?;
+            let captured =
+                enqueue().and(call!(api, hipStreamEndCapture(stream.pointer(), &mut graph)));
+            let executable =
+                captured.and_then(|()| get!(api, hipGraphInstantiateWithFlags(graph, 0)));
+            if !graph.is_null() {
+                _ = call!(api, hipGraphDestroy(graph));
+            }
+            Ok(Some(Handle::new(executable?)))
+        })
+    }
+
+    unsafe fn replay(&self, stream: Handle, graph: Handle) -> Result<()> {
+        self.current(|api| call!(api, hipGraphLaunch(graph.pointer(), stream.pointer())))
     }
 
     fn record(&self, stream: Handle, event: Handle) -> Result<()> {

@@ -1,0 +1,51 @@
+//! A kernel that is ready to launch, and the blocks that it takes.
+
+use std::marker::PhantomData;
+
+use lanework_kernels::arch::Shape;
+use lanework_kernels::kernel::Entry;
+
+use crate::loader::Function;
+use crate::{Error, Result};
+
+/// The kernel `K`, ready to launch.
+pub struct Loaded<K> {
+    pub(super) function: Function,
+    pub(super) entry: Entry,
+    pub(super) multiprocessors: u32,
+    pub(super) kernel: PhantomData<K>,
+}
+
+impl<K> Loaded<K> {
+    pub fn shape(&self) -> Shape {
+        self.function.tuned.shape
+    }
+
+    pub fn blocks_per_multiprocessor(&self) -> u32 {
+        self.function.tuned.blocks
+    }
+
+    /// The blocks that fill the device.
+    pub fn resident_blocks(&self) -> u32 {
+        self.multiprocessors * self.blocks_per_multiprocessor()
+    }
+
+    /// AMD counts a launch's threads in 32 bits.
+    pub fn max_blocks(&self) -> u32 {
+        (u32::MAX / self.shape().threads).min(i32::MAX as u32)
+    }
+
+    /// The tiles in `len` items, for a kernel that has a block for each.
+    pub fn tiles(&self, len: usize) -> Result<u32> {
+        let tile = self.shape().tile();
+        Error::unless_within("the items", len, u64::from(self.max_blocks()) * u64::from(tile))?;
+        Ok(len.div_ceil(tile as usize) as u32)
+    }
+
+    /// The blocks for `len` items, for a kernel whose blocks loop over them: at least one, and no
+    /// more than `resident` on each multiprocessor.
+    pub fn looping_blocks(&self, len: usize, resident: u32) -> u32 {
+        len.div_ceil(self.shape().tile() as usize)
+            .clamp(1, (self.multiprocessors * resident) as usize) as u32
+    }
+}
