@@ -26,7 +26,7 @@ fn main() -> Result<()> {
     });
     check("scan", stream.download(&sums)?, running.collect());
 
-    let mut counts = stream.zeros(BINS)?;
+    let mut counts = stream.zeros::<u32>(BINS)?;
     stream.histogram(&keys, &mut counts, Even(0..LIMIT))?;
     let mut expected = vec![0; BINS];
     items.iter().for_each(|&item| expected[item as usize * BINS / LIMIT as usize] += 1);

@@ -115,6 +115,12 @@ pub enum Error {
     )]
     MaskTooShort { bits: u64, available: u64 },
     #[error(
+        "rows of {width} items at a pitch of {pitch} overlap: pass a pitch of at least the width"
+    )]
+    BadPitch { width: usize, pitch: usize },
+    #[error("{len} items do not fill chunks of {chunk}: pass a multiple of that many")]
+    PartialChunk { len: u64, chunk: usize },
+    #[error(
         "a buffer or event of another `Device` was passed to a stream on {device}: make them all from one `Device` or its clones"
     )]
     WrongDevice { device: String },

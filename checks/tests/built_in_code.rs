@@ -35,6 +35,8 @@ const FAMILIES: &[(&str, u32, Wide, bool)] = &[
     ("scan_lengths_zip_constant", 3, Wide::Stores,  true),
     ("reduce_by_key_map_repeats", 4, Wide::Loads,   true),  // as reduce_by_key
     ("segmented_copy",     1, Wide::Stores,         false), // search
+    ("merge_pairs",        3, Wide::LoadsAndStores, false), // search, load, before the store
+    ("search_map",         1, Wide::Loads,          false), // after the tree
     ("transform_constant", 0, Wide::Stores,         false),
 ];
 

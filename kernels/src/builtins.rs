@@ -4,11 +4,14 @@ use crate::device::by_key::{ReduceByKey, ScanByKey};
 use crate::device::choice::{Distinct, FirstOrNonZero, NonZero};
 use crate::device::columns::Columns;
 use crate::device::compact::Nowhere;
+use crate::device::compare::Natural;
 use crate::device::histogram::{EdgeBins, FloatBins, Histogram, IntegerBins};
+use crate::device::merge::{Merge, Pairs};
 use crate::device::rearrange::Rearrange;
 use crate::device::reduce::Reduce;
 use crate::device::repeats::{InRun, Repeats, RunStart};
 use crate::device::scan::Scan;
+use crate::device::search::{Contains, LowerBound, Search, UpperBound};
 use crate::device::segmented::{
     Chunked, Lengths, Listed, Repeated, Scattered, SegmentedCopy, SegmentedReduce, SegmentedScan,
 };
@@ -16,8 +19,9 @@ use crate::device::select::{Select, Split};
 use crate::device::sort::{SortCount, SortPass, SortSmall};
 use crate::device::transform::Transform;
 use crate::extremes::{ArgMax, ArgMin, Locate, Located, MinMax, Twice};
-use crate::io::{Constant, Counting, Map, Span, SpanMut, Zip};
+use crate::io::{Constant, Counting, Discard, Map, Span, SpanMut, Zip};
 use crate::kernel::Kernel;
+use crate::key::Ranking;
 use crate::operator::{Max, Min, Sum};
 
 /// Whether the kernel whose type has this name is built in.
@@ -58,6 +62,21 @@ fn list(visit: &mut dyn FnMut(&str)) {
     type Ranges = Scattered<Span<u32>>;
     for_each!(Begins in [Span<u32>, Constant<u32>] {
         build::<Scan<Lengths<Zip<Begins, Span<u32>>>, SpanMut<u64>, Sum>>(visit);
+    });
+    build::<Histogram<Span<[u8; 3]>, IntegerBins<u8>, u32, 3>>(visit);
+    build::<Histogram<Span<[u8; 4]>, IntegerBins<u8>, u32, 3>>(visit);
+    build::<Histogram<Span<[u8; 4]>, IntegerBins<u8>, u32, 4>>(visit);
+    type Sorted<V> = Pairs<Span<u32>, V>;
+    type Merged<V> = Pairs<SpanMut<u32>, V>;
+    build::<Merge<Sorted<Constant<()>>, Sorted<Constant<()>>, Merged<Discard<()>>, Ranking<u32>>>(
+        visit,
+    );
+    build::<Merge<Sorted<Span<u32>>, Sorted<Span<u32>>, Merged<SpanMut<u32>>, Ranking<u32>>>(visit);
+    type Ranks = Map<Span<u32>, Ranking<u32>>;
+    build::<Search<Ranks, Ranks, Natural, Contains, SpanMut<u8>>>(visit);
+    for_each!(C in [u32, u64] {
+        build::<Search<Ranks, Ranks, Natural, LowerBound<C>, SpanMut<C>>>(visit);
+        build::<Search<Ranks, Ranks, Natural, UpperBound<C>, SpanMut<C>>>(visit);
     });
     for_each!(T in [u32, i32, f32] {
         type Kept = Split<Span<T>, SpanMut<T>, Nowhere<T>>;

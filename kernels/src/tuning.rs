@@ -25,6 +25,8 @@ pub enum Algorithm {
     Columns,
     Rearrange,
     MergeSort,
+    Merge,
+    Search,
     Transform,
 }
 
@@ -47,6 +49,8 @@ impl Algorithm {
         (Self::Columns, "columns"),
         (Self::Rearrange, "rearrange"),
         (Self::MergeSort, "merge_sort"),
+        (Self::Merge, "merge"),
+        (Self::Search, "search"),
         (Self::Transform, "transform"),
     ];
 

@@ -1,6 +1,7 @@
 //! Lengths that only the device knows.
 
 use bytemuck::Pod;
+use lanework_kernels::device::counter::Counter;
 use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::io::{Index, Reader, SpanMut, Step};
 
@@ -9,7 +10,9 @@ use crate::stream::Call;
 use crate::{Error, Number, Result, Slice};
 
 /// The type of a count or a length: `u32` or `u64`.
-pub trait Count: Number + Index + Step + From<u32> + Into<u64> + PartialEq + Send + Sync {
+pub trait Count:
+    Counter + Number + Index + Step + From<u32> + Into<u64> + PartialEq + Send + Sync
+{
     /// The largest.
     const MAX: Self;
 }

@@ -3,13 +3,16 @@
 //! Every source and sink is fused into its algorithm's kernel: nothing is computed or stored on its own.
 
 mod first;
+mod images;
 mod sinks;
 mod sources;
 
 use std::num::NonZeroU64;
 
 use bytemuck::Pod;
-use lanework_kernels::io::{Counting, Index, Map, Reader, Reversed, Span, SpanMut, Writer, Zip};
+use lanework_kernels::io::{
+    ArrayChunks, Counting, Index, Map, Reader, Reversed, Span, SpanMut, Writer, Zip,
+};
 
 pub use first::{Count, First, InPlace, Input, first};
 pub use sinks::{discard, map_on_write, reversed, scatter, unzip};
@@ -106,6 +109,40 @@ pub trait Source: Sealed + Sized {
     #[track_caller]
     fn step_by(self, step: usize) -> sources::StepBy<Self> {
         sources::StepBy(self, NonZeroU64::new(step as u64).expect("a step is not zero"))
+    }
+
+    /// The first `width` items of every `pitch`: the rows of an image or a matrix, without what lies between
+    /// them. It ends with the last whole row. A call refuses a `width` above the `pitch`.
+    ///
+    /// Accesses stay 16 bytes wide if the gap between rows is a multiple of that.
+    ///
+    /// ```
+    /// # use lanework::{Device, Source, Sum};
+    /// # let stream = Device::emulator().stream()?;
+    /// let matrix = stream.upload(&[1u32, 2, 3, 40, 50, 60])?;
+    /// assert_eq!(stream.reduce(matrix.slice(1..).pitched(2, 3), Sum)?.get()?, 115);
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    #[doc(alias = "row_stride")]
+    fn pitched(self, width: usize, pitch: usize) -> images::Rows<Self> {
+        images::Rows { items: self, width, pitch }
+    }
+
+    /// Each `N` items as an array, such as the samples of a pixel. A call refuses items that are left over.
+    ///
+    /// ```
+    /// # use lanework::{Device, Max, Source};
+    /// # let stream = Device::emulator().stream()?;
+    /// let sides = stream.upload(&[2u32, 9, 4, 5])?;
+    /// let areas = sides.array_chunks().map(|[width, height]| width * height);
+    /// assert_eq!(stream.reduce(areas, Max)?.get()?, 20);
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    fn array_chunks<const N: usize>(self) -> ArrayChunks<Self, N>
+    where
+        Self::Item: Pod,
+    {
+        ArrayChunks(self)
     }
 
     /// The items that `indices` name. An index out of bounds is an error at the stream's next wait.

@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 pub use call::Call;
 pub use event::Event;
 pub use graph::Graph;
+pub(crate) use loaded::Loaded;
 pub(crate) use queue::Queue;
 pub(crate) use scratch::Workspace;
 

@@ -21,7 +21,7 @@ fn harmless(
 }
 
 fn assert_usable(stream: &Stream) -> Result<()> {
-    let (samples, mut counts) = (stream.upload(&[1u32, 2, 5])?, stream.zeros(2)?);
+    let (samples, mut counts) = (stream.upload(&[1u32, 2, 5])?, stream.zeros::<u32>(2)?);
     stream.histogram(&samples, &mut counts, Edges(&stream.upload(&[0, 4, 8])?))?;
     assert_eq!(stream.download(&counts)?, [2, 1]);
     Ok(())
@@ -131,7 +131,7 @@ fn bad_edges_fail_the_next_wait_and_no_other() -> Result<()> {
     let samples = stream.upload(&[0.5f32, 1.0, 1.5, 65_000.0])?;
     for edges in short.map(Vec::from).into_iter().chain([late_dip]) {
         for samples in [samples.slice(..), samples.slice(..0)] {
-            let mut counts = Guarded::junk(&stream, edges.len() - 1, 0)?;
+            let mut counts = Guarded::<u32>::junk(&stream, edges.len() - 1, 0)?;
             let edges = stream.upload(&edges)?;
             stream.histogram(samples, counts.slice_mut(), Edges(&edges))?;
             assert_fails(stream.synchronize(), &["edges decrease", "sort the edges"]);
@@ -144,7 +144,7 @@ fn bad_edges_fail_the_next_wait_and_no_other() -> Result<()> {
 #[test]
 fn every_kind_of_wait_reports_bad_edges_to_their_own_stream() -> Result<()> {
     let (stream, bystander) = (stream(), stream());
-    let (falling, mut counts) = (stream.upload(&[2u32, 1])?, stream.zeros(1)?);
+    let (falling, mut counts) = (stream.upload(&[2u32, 1])?, stream.zeros::<u32>(1)?);
     let waits: [&dyn Fn() -> Result<()>; 3] = [
         &|| stream.download(&falling).map(drop),
         &|| stream.reduce(&falling, Sum)?.get().map(drop),

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use fastrand::Rng;
 use lanework::tuning::Algorithm;
-use lanework::{Bins, Edges, Even, Result, Stream};
+use lanework::{Bins, Edges, Even, Result, Stream, first};
 use lanework_tests::grid::{self, product};
 use lanework_tests::{Guarded, Number, data, device, offsets, reference, sizes, stream, test_each};
 
@@ -214,8 +214,32 @@ fn a_range_near_the_largest_float_has_even_bins() -> Result<()> {
     let (stream, width) = (lanework_tests::stream(), 2f64.powi(1021));
     let edges = [1.0, 2.0, 3.0].map(|nth| nth * width);
     let samples = stream.upload(&[edges, edges.map(f64::next_down)].concat())?;
-    let mut counts = stream.zeros(4)?;
+    let mut counts = stream.zeros::<u32>(4)?;
     stream.histogram(&samples, &mut counts, Even(0.0..4.0 * width))?;
     assert_eq!(stream.download(&counts)?, [1, 2, 2, 1]);
     Ok(())
+}
+
+#[test]
+fn millions_of_bins_need_no_workspace() -> Result<()> {
+    let (mut stream, layout) = (stream(), Layout::aligned(50_000, 3_000_001));
+    let samples = data::any_bits::<u32>(&mut grid::rng("samples"), layout.len);
+    let expected = reference::integer_histogram(&samples, 0..=u32::MAX, layout.bins);
+    let mut none = stream.zeros::<u8>(0)?;
+    stream.with_workspace(&mut none, |stream| {
+        layout.check(stream, &samples, Even(0..=u32::MAX), &expected)
+    })
+}
+
+#[test]
+fn the_number_of_samples_may_come_from_the_device() {
+    let shape = sizes::shape(Algorithm::Histogram, 4);
+    grid::run(product(sizes::of_tiles(shape), [9000, 0]), |stream, &(len, spare), rng| {
+        let samples = data::any_bits::<u32>(rng, len + spare);
+        let (input, count) = (Guarded::new(stream, &samples, 1)?, stream.upload(&[len as u64])?);
+        let mut counts = Guarded::junk(stream, 37, 0)?;
+        stream.histogram(first(&count, input.slice()), counts.slice_mut(), Even(0..=u32::MAX))?;
+        let expected = reference::integer_histogram(&samples[..len], 0..=u32::MAX, 37);
+        counts.assert_holds(stream, "the counts", &expected)
+    });
 }

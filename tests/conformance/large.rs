@@ -97,6 +97,15 @@ fn histogram_fills_a_counter_and_refuses_more() -> Result<()> {
     counts.assert_holds(&stream, "the counts", &[u32::MAX, 0])
 }
 
+#[test]
+#[ignore = "needs a GPU to finish soon"]
+fn histogram_passes_32_bits_in_wider_counts() -> Result<()> {
+    let (stream, len) = (stream(), (1 << 33) + 3);
+    let mut counts = Guarded::<u64>::junk(&stream, 2, 0)?;
+    stream.histogram(lanework::constant(1u8, len), counts.slice_mut(), Even(0..2))?;
+    counts.assert_holds(&stream, "the counts", &[0, len as u64])
+}
+
 /// The grids stop at 70 tiles, which a large GPU runs all at once.
 #[test]
 #[ignore = "needs a GPU to finish soon"]

@@ -65,7 +65,7 @@ fn each_call_leaves_the_stream_fit_for_any_other() {
                     check_later(stream, "a sort", keys, expected)
                 }
                 _ => {
-                    let mut counts = stream.zeros(10)?;
+                    let mut counts = stream.zeros::<u32>(10)?;
                     stream.histogram(narrow_input, &mut counts, Even(0..=u16::MAX))?;
                     let expected = reference::integer_histogram(narrow, 0..=u16::MAX, 10);
                     check_later(stream, "a histogram", counts, expected)

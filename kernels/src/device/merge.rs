@@ -3,14 +3,17 @@
 use core::cmp::Ordering;
 use core::ops::Range;
 
+use super::compare::Compare;
 use super::split_search::{SplitSearch, narrow};
 use super::two_windows::TwoWindows;
 use crate::Pod;
 use crate::block::Block;
 use crate::io::{Reader, Writer};
+use crate::kernel::Kernel;
 use crate::shared::Arena;
 use crate::team::{Team, merge_into};
 use crate::thread::Registers;
+use crate::tuning::{Algorithm, Tuning};
 
 /// Keys, and the value of each. Values of no size cost nothing.
 #[derive(Clone, Copy)]
@@ -19,6 +22,49 @@ pub struct Pairs<K, V> {
     pub keys: K,
     /// What moves along.
     pub values: V,
+}
+
+/// The kernel. Launch a block per tile of the output.
+#[derive(Clone, Copy)]
+pub struct Merge<L, R, W, C> {
+    /// The [`Pairs`] that come first among equals.
+    pub left: L,
+    /// The others.
+    pub right: R,
+    /// As many as both have.
+    pub output: W,
+    /// The order. Any answers are safe.
+    pub compare: C,
+}
+
+impl<K: Pod, V: Pod, L, LV, R, RV, W, WV, C> Kernel
+    for Merge<Pairs<L, LV>, Pairs<R, RV>, Pairs<W, WV>, C>
+where
+    L: Reader<Item = K>,
+    LV: Reader<Item = V>,
+    R: Reader<Item = K>,
+    RV: Reader<Item = V>,
+    W: Writer<Item = K>,
+    WV: Writer<Item = V>,
+    C: Compare<K>,
+{
+    type Storage = TileMerge<K, V>;
+
+    const TUNING: Tuning = Tuning::table(Algorithm::Merge, size_of::<K>() + size_of::<V>());
+
+    fn storage(&self, arena: &mut Arena) -> Self::Storage {
+        TileMerge::new(arena)
+    }
+
+    fn run(&self, block: &Block, merge: Self::Storage) {
+        let Self { left, right, output, compare } = self;
+        let (left, right) = ((left, 0..left.keys.len()), (right, 0..right.keys.len()));
+        let start = u64::from(block.index()) * u64::from(block.shape().tile());
+        // SAFETY: the tile starts inside the output, which ends where the inputs do.
+        unsafe {
+            merge.run(block, left, right, start, |a, b| compare.compare(a, b), (output, start))
+        }
+    }
 }
 
 /// The pairs of a sequence that are at these indices, in order.

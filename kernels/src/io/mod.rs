@@ -4,20 +4,24 @@
 //! a fused map, zip or reversal keeps the wide accesses of the memory under it.
 
 mod adaptors;
+mod array_chunks;
 mod computed;
 mod fault;
 mod indexed;
 mod packets;
+mod pitched;
 mod span;
 mod view;
 mod window;
 
 pub use adaptors::{BitMask, Function, Map, MapOnWrite, Reversed, Strided, Zip};
+pub use array_chunks::ArrayChunks;
 pub use computed::{Constant, Counting, Discard, Step};
 pub use fault::{Fault, FaultWord};
 pub use indexed::{Index, Indexed};
 pub(crate) use packets::{load_run, run_length, store_run};
-pub use span::{Cached, Span, SpanMut, Streamed};
+pub use pitched::Pitched;
+pub use span::{Cached, Span, SpanMut, Streamed, as_span};
 pub use view::{Owner, View, ViewMut};
 pub use window::Window;
 
@@ -32,6 +36,9 @@ pub const MAX_RUN: u32 = 16;
 pub unsafe trait Layout: Copy {
     /// The items in a run: a power of two, up to [`MAX_RUN`].
     const RUN: u32 = 1;
+
+    /// Whether the type is a [`Span`] or a [`SpanMut`] itself.
+    const IS_SPAN: bool = false;
 
     /// The number of items.
     fn len(&self) -> u64;
@@ -111,6 +118,14 @@ pub(crate) fn valid_from(sequence: &impl Layout, start: u64, room: u32) -> u32 {
 /// How many items after `start` the next run of `run` items begins.
 pub(crate) fn skew_from(sequence: &impl Layout, start: u64, run: u32) -> Option<u32> {
     sequence.skew().map(|skew| skew.wrapping_sub(start as u32) % run)
+}
+
+/// The least `n` for which `n * size` is `gap` more than a multiple of `period`, a power of two up to 16.
+fn solve_skew(gap: u32, size: u32, period: u32) -> Option<u32> {
+    let twos = (size | period).trailing_zeros();
+    // An odd number's inverse there is its cube.
+    let odd = (size >> twos) % 16;
+    gap.is_multiple_of(1 << twos).then_some((gap >> twos) * odd * odd * odd % (period >> twos))
 }
 
 /// Room for one run of any type.

@@ -1,5 +1,7 @@
 //! Copies between registers and memory, 16 bytes at a time.
 
+use core::mem::MaybeUninit;
+
 use crate::Pod;
 use crate::arch::{self, Hint, Packet};
 
@@ -75,5 +77,24 @@ pub unsafe fn store_run<T: Pod>(from: *const T, to: *mut T, len: u32, hint: Hint
                 *to.add(index) = *from.add(index);
             }
         }
+    }
+}
+
+/// Reads an item of a run. One of an odd size, which may straddle two packets, is read byte by byte: as one
+/// integer, it would keep the run out of registers.
+///
+/// # Safety
+/// `item` is valid to read.
+pub unsafe fn unpack<T: Pod>(item: *const T) -> T {
+    let mut copy = MaybeUninit::<T>::uninit();
+    // SAFETY: the caller's promise, and all of its bytes are copied.
+    unsafe {
+        if const { size_of::<T>() > 8 || size_of::<T>().is_power_of_two() } {
+            return *item;
+        }
+        for byte in 0..size_of::<T>() {
+            *copy.as_mut_ptr().cast::<u8>().add(byte) = *item.cast::<u8>().add(byte);
+        }
+        copy.assume_init()
     }
 }

@@ -3,8 +3,10 @@
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use super::packets::packs;
-use super::{Layout, Reader, View, ViewMut, Writer, empty_run, load_run, run_length, store_run};
+use super::packets::{packs, unpack};
+use super::{
+    Layout, Reader, View, ViewMut, Writer, empty_run, load_run, run_length, solve_skew, store_run,
+};
 use crate::Pod;
 use crate::arch::{self, Hint, Scope};
 use crate::atomic::{Atomic, Number};
@@ -85,7 +87,7 @@ impl<T: Pod> Span<T> {
         unsafe {
             load_run(self.pointer(index, len), items, len, hint);
             for offset in 0..len {
-                take(offset, *items.add(offset as usize));
+                take(offset, unpack(items.add(offset as usize)));
             }
         }
     }
@@ -107,12 +109,7 @@ impl<T: Pod> SpanMut<T> {
 
     /// The same bytes, as items of another type of the same size.
     pub fn cast<U: Pod>(&self) -> SpanMut<U> {
-        assert!(
-            size_of::<U>() == size_of::<T>()
-                && self.0.address.is_multiple_of(align_of::<U>() as u64)
-        );
-        // SAFETY: just checked.
-        unsafe { SpanMut::new(self.0.address, self.0.len) }
+        as_span(*self)
     }
 
     /// An item, for atomic accesses.
@@ -154,27 +151,38 @@ impl<T: Pod> SpanMut<T> {
 // SAFETY: the constructor's promise.
 unsafe impl<T: Pod> Layout for Span<T> {
     const RUN: u32 = run_length::<T>();
+    const IS_SPAN: bool = true;
 
     fn len(&self) -> u64 {
         self.len
     }
 
     fn skew(&self) -> Option<u32> {
-        // Solves `address + skew * size = 0 (mod 16)`. An odd number's inverse there is its cube.
-        let size = size_of::<T>() as u32;
-        let twos = (size | 16).trailing_zeros();
-        let (gap, odd) = ((self.address as u32).wrapping_neg() % 16, (size >> twos) % 16);
-        let skew = (gap >> twos) * odd * odd * odd % Self::RUN;
-        (gap % (1 << twos) == 0 || !packs::<T>()).then_some(skew)
+        if !packs::<T>() {
+            return Some(0);
+        }
+        solve_skew((self.address as u32).wrapping_neg() % 16, size_of::<T>() as u32, 16)
     }
+}
+
+/// The memory of a sequence that [is a span](Layout::IS_SPAN), as items of another type of the same size.
+pub fn as_span<U: Pod, L: Layout>(sequence: L) -> SpanMut<U> {
+    assert!(L::IS_SPAN);
+    // SAFETY: all spans have one layout.
+    let Span { item_bytes, address, len, .. } =
+        unsafe { core::mem::transmute_copy::<L, Span<U>>(&sequence) };
+    assert!(item_bytes == size_of::<U>() as u64 && address.is_multiple_of(align_of::<U>() as u64));
+    // SAFETY: just checked.
+    unsafe { SpanMut::new(address, len) }
 }
 
 /// Makes a type lie in memory as the `Span` in it does.
 macro_rules! layouts {
-    ($($type:ty => |$this:ident| $span:expr;)*) => {$(
+    ($($type:ty => |$this:ident| $span:expr $(, IS_SPAN = $is_span:literal)?;)*) => {$(
         // SAFETY: as for the span.
         unsafe impl<T: Pod> Layout for $type {
             const RUN: u32 = Span::<T>::RUN;
+            $(const IS_SPAN: bool = $is_span;)?
 
             fn len(&self) -> u64 {
                 let $this = self;
@@ -230,7 +238,7 @@ macro_rules! writers {
 }
 
 layouts! {
-    SpanMut<T> => |it| it.0;
+    SpanMut<T> => |it| it.0, IS_SPAN = true;
     Cached<Span<T>> => |it| it.0;
     Streamed<Span<T>> => |it| it.0;
     Streamed<SpanMut<T>> => |it| it.0;

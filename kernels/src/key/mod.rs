@@ -1,11 +1,13 @@
 //! Maps keys to digits that order as the keys do.
 
 mod numpy;
+mod ranking;
 mod tuple;
 
 use core::ops::{BitXor, Not, Range};
 
 pub use numpy::NumPy;
+pub use ranking::Ranking;
 pub use tuple::KeyFields;
 
 use crate::Pod;

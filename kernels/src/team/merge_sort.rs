@@ -4,6 +4,7 @@
 //! with each thread finding its part of a merge by binary search.
 
 use core::cmp::Ordering;
+use core::hint::select_unpredictable;
 use core::ops::Range;
 
 use super::{Exchange, Stage, Team};
@@ -112,26 +113,31 @@ pub(crate) fn merge_into<K: Pod>(
     if first >= lens.0 + lens.1 {
         return;
     }
+    // There may be junk between the sides, where an empty left one must not point.
+    let lefts = if lens.0 > 0 { lefts } else { rights.start..rights.start };
     let right_is_less = |left, right| {
         compare(&keys.get(rights.start + right), &keys.get(lefts.start + left)).is_lt()
     };
     let from_left = thread::merge_path(first, lens, right_is_less);
     let (mut left, mut right) = (lefts.start + from_left, rights.start + (first - from_left));
-    // Only the side that moved is read again. The key of a side that has run out is never used.
-    let key_at = |place: u32| keys.get(place.min(rights.end - 1));
-    let (mut left_key, mut right_key) = (key_at(left), key_at(right));
+    // A side that has run out holds a real key all the same, so every step can compare, and none branches.
+    let last_left = if lens.0 > 0 { lefts.end - 1 } else { rights.start };
+    let last_right = if lens.1 > 0 { rights.end - 1 } else { last_left };
+    let mut left_key = keys.get(left.min(last_left));
+    let mut right_key = keys.get(right.min(last_right));
     for nth in 0..items {
-        let takes_right =
-            right < rights.end && (left >= lefts.end || compare(&right_key, &left_key).is_lt());
-        let (place, key) = if takes_right { (right, right_key) } else { (left, left_key) };
+        let right_is_less = compare(&right_key, &left_key).is_lt();
+        let takes_right = (right < rights.end) & ((left >= lefts.end) | right_is_less);
+        let place = select_unpredictable(takes_right, right, left);
         if nth < lens.0 + lens.1 - first {
-            take(nth as usize, place, key);
+            take(nth as usize, place, select_unpredictable(takes_right, right_key, left_key));
         }
-        let next = key_at(place + 1);
-        if takes_right {
-            (right, right_key) = (place + 1, next)
-        } else {
-            (left, left_key) = (place + 1, next)
-        }
+        // Only the side that moved is read again.
+        let next =
+            keys.get((place + 1).min(select_unpredictable(takes_right, last_right, last_left)));
+        left = select_unpredictable(takes_right, left, place + 1);
+        right = select_unpredictable(takes_right, place + 1, right);
+        left_key = select_unpredictable(takes_right, left_key, next);
+        right_key = select_unpredictable(takes_right, next, right_key);
     }
 }

@@ -3,11 +3,11 @@
 use super::Binning;
 use crate::Pod;
 use crate::block::Block;
+use crate::device::search_tree::SearchTree;
 use crate::io::{Fault, FaultWord, Layout, Reader, Span};
 use crate::shared::{Arena, Shared};
 
-/// Finds a sample's bin by binary search. The first steps, and usually all, are in shared memory,
-/// laid out level by level so that lanes seldom meet in a bank.
+/// Finds a sample's bin by binary search. The first steps, and usually all, are in shared memory.
 #[derive(Clone, Copy, Debug)]
 pub struct EdgeBins<T> {
     edges: Span<T>,
@@ -20,7 +20,7 @@ impl<T: Pod + PartialOrd> EdgeBins<T> {
     /// Bins between `edges`, of which there are 2 to 2^31, using up to `shared_bytes` of shared memory.
     pub fn new(edges: Span<T>, shared_bytes: usize, fault: FaultWord) -> Self {
         let levels = (edges.len() - 1).next_power_of_two().ilog2();
-        let shared_levels = levels.min((shared_bytes / size_of::<T>()).max(2).ilog2());
+        let shared_levels = levels.min(SearchTree::<T>::levels_in(shared_bytes));
         Self { edges, levels, shared_levels, fault }
     }
 
@@ -35,22 +35,17 @@ impl<T: Pod + PartialOrd> EdgeBins<T> {
     }
 }
 
-impl<T: Pod + PartialOrd> Binning<T> for EdgeBins<T> {
-    /// The two outer edges, and the tree, whose root is node 1.
-    type Table = (Shared<T>, Shared<T>);
+impl<T: Pod + PartialOrd> Binning for EdgeBins<T> {
+    type Sample = T;
+    /// The two outer edges, and some of the others.
+    type Table = (Shared<T>, SearchTree<T>);
 
     fn table(&self, arena: &mut Arena) -> Self::Table {
-        (arena.array(2), arena.array(1 << self.shared_levels))
+        (arena.array(2), SearchTree::new(arena, self.shared_levels))
     }
 
     fn prepare(&self, block: &Block, (ends, tree): &Self::Table) {
-        let mut node = 1 + block.thread();
-        while node < tree.len() {
-            let level = node.ilog2();
-            let odd = 2 * (node - (1 << level)) + 1;
-            tree.set(node, self.edge(odd << (self.levels - level - 1)));
-            node += block.threads();
-        }
+        tree.fill(block, |part| self.edge(part << (self.levels - self.shared_levels)));
 
         let mut rising = true;
         if block.thread() == 0 {
@@ -73,12 +68,10 @@ impl<T: Pod + PartialOrd> Binning<T> for EdgeBins<T> {
         if !(ends.get(0) <= sample && sample < ends.get(1)) {
             return None;
         }
-        let mut node = 1;
-        while node < tree.len() {
-            node = 2 * node + u32::from(tree.get(node) <= sample);
-        }
+        let mut part = [SearchTree::<T>::ROOT];
+        tree.descend(&mut part, |_, edge| edge <= sample);
         let mut span = 1 << (self.levels - self.shared_levels);
-        let mut bin = (node - tree.len()) * span;
+        let mut bin = part[0] * span;
         while span > 1 {
             span /= 2;
             if self.edge(bin + span) <= sample {

@@ -55,7 +55,8 @@ impl<T: Integer> IntegerBins<T> {
     }
 }
 
-impl<T: Integer> Binning<T> for IntegerBins<T> {
+impl<T: Integer> Binning for IntegerBins<T> {
+    type Sample = T;
     type Table = ();
 
     fn table(&self, _: &mut Arena) {}
@@ -169,7 +170,8 @@ impl<T: Float> FloatBins<T> {
     }
 }
 
-impl<T: Float> Binning<T> for FloatBins<T> {
+impl<T: Float> Binning for FloatBins<T> {
+    type Sample = T;
     type Table = ();
 
     fn table(&self, _: &mut Arena) {}
