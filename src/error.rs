@@ -36,12 +36,12 @@ pub enum Error {
     )]
     NotBuiltFor { gpu: Target, wanted: Target, built: Vec<Target> },
     #[error(
-        "the kernel launched at {site} was not compiled: call `lanework_build::compile()` in that package's build.rs (`compile_all_targets()` for a test or an example) and `lanework::include_kernels!()` in its crate. The kernel is `{}`",
+        "the kernel launched at {site} was not compiled: call `lanework_build::compile()` in that package's build.rs and `lanework::include_kernels!()` in its crate. The kernel is `{}`",
         ShortName(kernel)
     )]
     NotCompiled { kernel: String, site: &'static std::panic::Location<'static> },
     #[error(
-        "the kernel `{}` was compiled with another layout of its types, as when a dependency's features change between cargo commands: run `cargo clean -p` on the package that launches it, and build again",
+        "the kernel `{}` was compiled with another layout of its types, as when a dependency has features that kernels cannot follow: turn them on in the Cargo.toml of the package that launches it",
         ShortName(kernel)
     )]
     LayoutMismatch { kernel: String },

@@ -7,6 +7,8 @@ pub use inventory::submit;
 pub use lanework_kernels::arch::Shape;
 pub use lanework_kernels::target::Target;
 pub use lanework_kernels::tuning::Tuned;
+#[doc(hidden)]
+pub use lanework_macros::compiled_kernels;
 
 /// One kernel, for each architecture in `LANEWORK_TARGETS`.
 #[derive(Debug)]
@@ -59,20 +61,23 @@ impl Included {
 
 inventory::collect!(Included);
 
-/// Embeds the kernels that `lanework_build::compile()` made for this crate. Call it once, anywhere an item
-/// can go.
+/// Compiles and embeds the kernels that this crate launches. Call it once, anywhere an item can go. The
+/// package's `build.rs` must call `lanework_build::compile()`.
 #[macro_export]
 macro_rules! include_kernels {
     () => {
+        #[cfg(not(doc))]
         const _: () = {
             // Generic, so that its error comes only after rustc has checked the crate's types.
             fn lanework_compiled_kernels<T>() -> &'static [$crate::manifest::CompiledKernel] {
                 #[allow(unused_imports)]
                 use $crate::manifest::{CompiledKernel, Image, Shape, Target, Tuned};
-                const KERNELS: ::core::result::Result<&[CompiledKernel], &str> = include!(env!(
-                    "LANEWORK_KERNELS",
+                const _: &str = env!(
+                    "LANEWORK_COMPILER",
                     "`include_kernels!` needs a build.rs whose `main` calls `lanework_build::compile()`"
-                ));
+                );
+                const KERNELS: ::core::result::Result<&[CompiledKernel], &str> =
+                    $crate::manifest::compiled_kernels!();
                 const {
                     match KERNELS {
                         Ok(kernels) => kernels,

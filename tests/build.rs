@@ -1,5 +1,5 @@
 //! Compiles the kernels of the tests' own types and closures.
 
 fn main() {
-    lanework_build::compile_all_targets();
+    lanework_build::compile();
 }

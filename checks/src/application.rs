@@ -49,7 +49,6 @@ pub struct Application {
     tables: BTreeMap<String, String>,
     /// For cargo. `None` unsets a variable.
     environment: BTreeMap<String, Option<OsString>>,
-    warning: Option<&'static str>,
     _turn: ReentrantMutexGuard<'static, ()>,
 }
 
@@ -65,7 +64,6 @@ impl Application {
             members: Vec::new(),
             tables: BTreeMap::new(),
             environment: BTreeMap::new(),
-            warning: None,
             _turn: TURN.lock(),
         };
         let lock = std::fs::read(checkout().join("Cargo.lock")).expect("Cargo.lock is committed");
@@ -157,12 +155,6 @@ impl Application {
         self
     }
 
-    /// Expects each build to give a warning that says this.
-    pub fn warning(mut self, phrase: &'static str) -> Self {
-        self.warning = Some(phrase);
-        self
-    }
-
     /// Where the crate is.
     pub fn folder(&self) -> &Path {
         self.folder.path()
@@ -182,7 +174,7 @@ impl Application {
         run(&mut cargo)
     }
 
-    /// Builds the crate with these further arguments. It must have no errors or unexpected warnings.
+    /// Builds the crate with these further arguments. It must have no errors or warnings.
     #[track_caller]
     pub fn build(&self, arguments: &[&str]) -> Program {
         self.build_program(&self.name, arguments)
@@ -192,10 +184,7 @@ impl Application {
     #[track_caller]
     pub fn build_program(&self, name: &str, arguments: &[&str]) -> Program {
         let outcome = self.cargo(&[&["build"], arguments].concat()).succeeded();
-        let warnings = outcome.stderr.lines().filter(|line| line.starts_with("warning"));
-        let expected =
-            warnings.map(|line| self.warning.is_some_and(|phrase| line.contains(phrase)));
-        assert!(expected.eq(self.warning.map(|_| true)), "{outcome}");
+        assert!(!outcome.stderr.lines().any(|line| line.starts_with("warning")), "{outcome}");
         let profile = if arguments.contains(&"--release") { "release" } else { "debug" };
         let compiled =
             outcome.stderr.lines().filter_map(|line| line.trim().strip_prefix("Compiling "));

@@ -37,6 +37,11 @@ pub enum Error {
     #[cfg(feature = "application")]
     #[error("cargo would not build this package again with the same features, to find its kernels")]
     PackageNotBuilt,
+    #[cfg(feature = "application")]
+    #[error(
+        "cannot find the cargo command that is compiling this crate, which decides its kernels: build with cargo on this machine, with /proc mounted"
+    )]
+    UnknownCommand,
     #[error("`{program}` failed: {output}")]
     Command { program: String, output: String },
     #[error("cannot read the library {}: {source}", path.display())]
@@ -67,10 +72,6 @@ pub enum Problem {
         "two different closures are launched from there, and the host could not tell them apart: put `#[track_caller]` on the function that launches them, or give each a call of its own outside any macro"
     )]
     Ambiguous,
-    #[error(
-        "the crate `{0}` does not embed its kernels: add `lanework::include_kernels!();` to it"
-    )]
-    NotEmbedded(String),
     #[error(
         "`{0}` holds a view inside an enum or a union: capture the view itself, or an empty one"
     )]

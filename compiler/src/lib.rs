@@ -29,23 +29,17 @@ use error::{Error, Result};
 /// Set while a package is built a second time, in which build scripts compile no kernels.
 const INNER_BUILD: &str = "LANEWORK_INNER_BUILD";
 
-/// Compiles every kernel that the package's library and binaries call, or fails the build with a
-/// message. It is the whole of a `build.rs`:
+/// Lets the package's crates have kernels of their own. It is the whole of a `build.rs`:
 ///
 /// ```no_run
 /// lanework_build::compile();
 /// ```
 ///
-/// Each of the package's crates that calls such kernels embeds them with `lanework::include_kernels!()`.
+/// Each crate that launches such kernels has `lanework::include_kernels!()`, which runs the build script
+/// again to compile them, or fails the build with a message.
 #[cfg(feature = "application")]
 pub fn compile() {
-    report(application::compile(false));
-}
-
-/// Like [`compile`], and searches the package's tests, examples and benchmarks too.
-#[cfg(feature = "application")]
-pub fn compile_all_targets() {
-    report(application::compile(true));
+    report(application::compile());
 }
 
 /// The body of `lanework`'s own build script.

@@ -33,15 +33,6 @@ fn a_debug_build_has_debug_assertions_and_is_not_repeated() {
     assert_eq!(application.build(&[]).compiled, [""; 0]);
 }
 
-#[test]
-#[ignore = "builds a crate, and needs the simulators"]
-fn a_binary_that_cargo_discovers_later_is_searched() {
-    let application = Application::custom("fn main() {}");
-    application.build(&[]);
-    let application = application.file("src/bin/later.rs", program("", SQUARES));
-    application.build_program("later", &[]).prints(GPUS, "30");
-}
-
 /// These go together because each would have every dependency compiled again.
 #[test]
 #[ignore = "builds a crate, and needs the simulators"]
@@ -97,28 +88,25 @@ fn an_application_with_a_build_script_serves_a_library_without() {
 
 #[test]
 #[ignore = "builds a crate, and needs the simulators"]
-fn tests_and_examples_are_searched_on_request() {
+fn tests_and_examples_get_their_own_kernels() {
     let test = |power: u32, sum: u32| {
         let check = format!(
-            "#[test]
+            "const POWER: u32 = if cfg!(test) {{ {power} }} else {{ 1 }};
+            #[test]
             fn powers() -> lanework::Result<()> {{
-                use lanework::Source;
-                let stream = lanework::Device::open()?.stream()?;
-                let powers = lanework::counting(1..5u32).map(|x| x.pow({power}));
-                assert_eq!(stream.reduce(powers, lanework::Sum)?.get()?, {sum});
+                let stream = Device::open()?.stream()?;
+                assert_eq!(format!(\"{{:?}}\", work(&stream, &stream.upload(&[1, 2, 3, 4])?)?), \"{sum}\");
                 Ok(())
             }}"
         );
-        program(&check, SQUARES)
+        program(&check, "stream.reduce(items.map(|x| x.pow(POWER)), Sum)?.get()")
     };
-    let mut application = Application::custom(&test(3, 100))
+    let application = Application::custom(&test(3, 100))
         .file("tests/outer.rs", test(4, 354))
         // It has the binary's name, and so have its tests.
         .file("src/lib.rs", as_library(&test(2, 30)))
         .file("examples/squares.rs", program("", SQUARES));
-    application.cargo(&["build", "--example", "squares"]).failed_saying(&["compile_all_targets()"]);
-
-    application = application.edit("build.rs", "compile()", "compile_all_targets()");
+    application.build(&[]).prints(GPUS, "10");
     application.build_program("examples/squares", &["--example", "squares"]).prints(GPUS, "30");
     let simulator = checkout().join("../shared/ptxsim/run");
     let runner = format!("target.'cfg(all())'.runner = [{simulator:?}]");
@@ -132,7 +120,7 @@ fn repository() -> PathBuf {
     let folder = checkout().join("target/repository");
     run(Command::new("rm").arg("-rf").arg(&folder)).succeeded();
     std::fs::create_dir_all(folder.join("squares/src")).unwrap();
-    let parts = ["README.md", "build.rs", "src", "kernels", "compiler"];
+    let parts = ["README.md", "build.rs", "src", "kernels", "compiler", "macros"];
     run(Command::new("cp").arg("-r").args(parts).arg(&folder).current_dir(checkout())).succeeded();
 
     let workspace = std::fs::read_to_string(checkout().join("Cargo.toml")).unwrap();

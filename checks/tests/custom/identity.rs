@@ -2,7 +2,6 @@
 
 use lanework_checks::application::{Application, BYTEMUCK};
 use lanework_checks::program::GPUS;
-use lanework_checks::tool::run;
 
 use crate::{as_library, place_of, program};
 
@@ -58,6 +57,7 @@ fn closures_that_share_a_launch_are_refused_until_it_tracks_its_caller() {
 }
 
 /// The feature `swapped` changes where the fields lie and `wide` the size, but neither their names.
+/// `doubled` changes only what the code does.
 const SHAPES: &str = r#"
     #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
     #[repr(C)]
@@ -79,10 +79,10 @@ const SHAPES: &str = r#"
         }
 
         pub fn measure(self) -> u32 {
-            100 * self.width + self.height
+            (100 * self.width + self.height) << cfg!(feature = "doubled") as u32
         }
     }"#;
-const FEATURES: &str = "wide = []\nswapped = []";
+const FEATURES: &str = "wide = []\nswapped = []\ndoubled = []";
 const MEASURE: &str = "
     let sizes = stream.upload(&[shapes::Size::new(1, 2), shapes::Size::new(3, 4)])?;
     stream.reduce(sizes.map(|size| size.measure()), Sum)?.get()";
@@ -116,20 +116,29 @@ fn a_feature_of_the_crate_itself_changes_the_layout_in_the_kernel() {
 
 #[test]
 #[ignore = "builds a crate, and needs the simulators"]
-fn a_feature_of_a_dependency_changes_the_layout_in_the_kernel() {
-    let mut application = with_shapes();
-    application.build(&[]).prints(GPUS, "406");
-    // Cargo does not run the build script again for this.
-    let stale = application.build(&["--features", "shapes/wide"]);
-    for gpu in GPUS {
-        run(&mut stale.on(gpu)).failed_saying(&[
-            "custom::work",
-            "another layout",
-            "cargo clean -p",
-        ]);
+fn a_feature_of_a_dependency_follows_the_command_there_and_back() {
+    let mut application = with_shapes()
+        .file(".cargo/config.toml", "alias.wide = 'build --features shapes/wide,shapes/doubled'");
+    let doubled = ["--features", "shapes/doubled"];
+    for (command, expected) in [(&[][..], "406"), (&doubled, "812"), (&[], "406")] {
+        application.build(command).prints(GPUS, expected);
+        assert_eq!(application.build(command).compiled, [""; 0]);
     }
-    application =
-        application.edit("Cargo.toml", r#""shapes" }"#, r#""shapes", features = ["swapped"] }"#);
+    // Now each command has to compile the crate again.
+    application = application.edit("src/main.rs", "size.measure()", "size.measure() + 1");
+    application.build(&doubled).prints(GPUS, "814");
+    let program = application.build(&[]);
+    program.prints(GPUS, "408");
+    application.cargo(&["wide"]).succeeded();
+    program.prints(GPUS, "814");
+}
+
+#[test]
+#[ignore = "builds a crate, and needs the simulators"]
+fn a_feature_of_a_development_dependency_reaches_only_builds_with_tests() {
+    let application = with_shapes()
+        .manifest("dev-dependencies", r#"shapes = { path = "shapes", features = ["doubled"] }"#);
+    application.build(&["--all-targets"]).prints(GPUS, "812");
     application.build(&[]).prints(GPUS, "406");
 }
 
@@ -144,9 +153,9 @@ fn a_feature_that_only_another_member_turns_on_follows_the_command() {
         .file("src/lib.rs", library)
         .file("src/main.rs", "fn main() -> lanework::Result<()> { custom::main() }")
         .member("other", other)
-        .file("other/src/lib.rs", "")
-        .warning("only some cargo commands turn on `shapes/swapped`");
+        .file("other/src/lib.rs", "");
     for command in [&[][..], &["--workspace"], &[], &["-p", "custom", "-p", "other"]] {
         application.build(command).prints(GPUS, "406");
+        assert_eq!(application.build(command).compiled, [""; 0]);
     }
 }

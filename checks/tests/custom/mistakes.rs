@@ -78,22 +78,18 @@ fn the_macro_without_a_build_script() {
 }
 
 #[test]
-#[ignore = "builds a crate"]
-fn a_build_script_without_the_macro() {
-    refused_at("stream.reduce", &program("", SQUARES).replace(MACRO, ""), &["include_kernels!()"]);
-}
-
-#[test]
 #[ignore = "builds a crate, and needs the simulators"]
-fn neither_a_build_script_nor_the_macro() {
+fn no_macro_with_or_without_a_build_script() {
     let source = program("", SQUARES).replace(MACRO, "");
-    let application = Application::new("custom", &source);
-    let program = application.build(&[]);
-    // An emulator that stands in for a GPU must refuse it too.
-    for mut command in GPUS.iter().map(|gpu| program.on(gpu)).chain([program.command()]) {
-        run(&mut command)
-            .failed_saying(&["custom::work", &place_of("stream.reduce", &source)])
-            .failed_saying(&["lanework_build::compile()", "include_kernels!()"]);
+    for application in [Application::custom, |main: &str| Application::new("custom", main)] {
+        let application = application(&source);
+        let program = application.build(&[]);
+        // An emulator that stands in for a GPU must refuse it too.
+        for mut command in GPUS.iter().map(|gpu| program.on(gpu)).chain([program.command()]) {
+            run(&mut command)
+                .failed_saying(&["custom::work", &place_of("stream.reduce", &source)])
+                .failed_saying(&["lanework_build::compile()", "include_kernels!()"]);
+        }
     }
 }
 

@@ -9,7 +9,9 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::outer::Outer;
-use super::package::{Crate, Package, items, text};
+use super::package::{Package, items, text};
+use super::rerun;
+use super::unit::Unit;
 use crate::error::{At, Error, Result};
 use crate::toolchain::{BITCODE_FLAGS, Toolchain};
 use crate::{INNER_BUILD, cargo_variable};
@@ -17,108 +19,49 @@ use crate::{INNER_BUILD, cargo_variable};
 /// What the wrapper says when it skips a crate.
 const REFUSAL: &str = "lanework does not need this crate";
 
-pub struct Built {
-    /// The package's own crates that compiled, each after the path of its bitcode.
-    pub crates: Vec<(PathBuf, Crate)>,
-    /// The rlibs of its dependencies and of its own library.
-    pub rlibs: Vec<PathBuf>,
+pub enum Built {
+    Crate {
+        bitcode: PathBuf,
+        /// Those of its dependencies and of the package's own library.
+        rlibs: Vec<PathBuf>,
+    },
     /// What rustc found wrong.
-    pub errors: String,
-    /// Cargo's report on each step, for finding what the build depends on.
-    pub messages: Vec<Value>,
-    pub workspace: PathBuf,
-    /// Whether the package is a member of that workspace.
-    pub is_member: bool,
-    pub attempt: Attempt,
-}
-
-/// One way to ask cargo for the package.
-pub struct Attempt {
-    pub folder: PathBuf,
-    pub workspace: Vec<OsString>,
-    selection: Vec<OsString>,
+    Errors(String),
 }
 
 pub struct Inner<'a> {
     pub toolchain: &'a Toolchain,
     pub package: &'a Package,
-    /// Whether tests, examples and benchmarks are searched too.
-    pub all_targets: bool,
+    pub unit: &'a Unit,
     pub folder: PathBuf,
 }
 
 impl Inner<'_> {
-    /// Repeats the outer command as closely as can be, until the package comes out with the right features.
+    /// Repeats the outer command, so that every dependency has the same features.
     pub fn build(&self) -> Result<Built> {
-        let mut failure = None;
-        for attempt in self.attempts() {
-            match self.try_build(attempt) {
-                Ok(Some(built)) => return Ok(built),
-                Ok(None) => {}
-                Err(error) => failure = Some(error),
-            }
-        }
-        Err(failure.unwrap_or(Error::PackageNotBuilt))
-    }
-
-    fn attempts(&self) -> Vec<Attempt> {
-        let strings = |strings: &[&str]| strings.iter().map(OsString::from).collect::<Vec<_>>();
-        let mut attempts = Vec::new();
-
-        if let Some(outer) = Outer::of_parent_process() {
-            let attempt = |packages: &[OsString], with_tests: bool| Attempt {
-                folder: outer.folder.clone(),
-                workspace: [&outer.workspace[..], &strings(&["--locked"])].concat(),
-                selection: [
-                    packages,
-                    &outer.features,
-                    &strings(if with_tests { &["--all-targets"] } else { &[] }),
-                ]
-                .concat(),
-            };
-            // This script does not run again for a later command, so all of a member's crates are built now.
-            if let Some(packages) = self.selection_with_package(&outer) {
-                attempts.push(attempt(&packages, outer.with_tests || self.all_targets));
-            }
-            attempts.push(attempt(&outer.packages, outer.with_tests));
+        let mut outer = Outer::compiling(self.unit)?;
+        outer.with_tests |= self.unit.is_test;
+        match self.try_build(&outer) {
+            Ok(Some(built)) => return Ok(built),
+            Err(error) if !outer.builds_a_copy => return Err(error),
+            _ => {}
         }
 
         let features = self.package.features.iter().cloned().collect::<Vec<_>>().join(",");
-        for targets in
-            [&["--all-targets"][..], &[]].into_iter().skip(usize::from(!self.all_targets))
-        {
-            let selection =
-                [strings(&["--no-default-features", "--features", &features]), strings(targets)]
-                    .concat();
-            attempts.push(Attempt {
-                folder: self.package.folder.clone(),
-                workspace: strings(&["--locked"]),
-                selection,
-            });
-        }
-        attempts
+        let alone = Outer {
+            folder: self.package.folder.clone(),
+            features: ["--no-default-features", "--features", &features].map(OsString::from).into(),
+            ..Outer::default()
+        };
+        self.try_build(&alone)?.ok_or(Error::PackageNotBuilt)
     }
 
-    /// The outer command's packages and this one, if it is a member of that workspace.
-    fn selection_with_package(&self, outer: &Outer) -> Option<Vec<OsString>> {
-        let metadata = Package::metadata(&outer.folder, &outer.workspace).ok()?;
-        let id = text(&self.package.find_in(&metadata)?["id"]);
-        if outer.packages.iter().any(|option| option == "--workspace") {
-            return Some(outer.packages.clone());
-        }
-        let defaults = items(&metadata["workspace_default_members"])
-            .iter()
-            .map(text)
-            .filter(|_| outer.packages.is_empty());
-        let added = defaults.chain([id]).flat_map(|id| ["--package", id]).map(OsString::from);
-        Some(outer.packages.iter().cloned().chain(added).collect())
-    }
+    /// Gives nothing if the command has the crate only for build scripts and macros.
+    fn try_build(&self, outer: &Outer) -> Result<Option<Built>> {
+        let metadata = Package::metadata(&outer.folder, &outer.workspace)?;
+        let needed = self.package.with_dependencies(&metadata, outer.with_tests)?;
 
-    fn try_build(&self, attempt: Attempt) -> Result<Option<Built>> {
-        let metadata = Package::metadata(&attempt.folder, &attempt.workspace)?;
-        let needed = self.package.with_dependencies(&metadata, self.all_targets)?;
-
-        let mut command = self.command(&attempt, &needed)?;
+        let mut command = self.command(outer, &needed)?;
         let output = command.output().at(Path::new(command.get_program()))?;
         let lines = output.stdout.split(|&byte| byte == b'\n');
         let messages: Vec<Value> =
@@ -131,60 +74,68 @@ impl Inner<'_> {
             .map(|error| text(&error["rendered"]))
             .collect();
 
-        let (mut crates, mut rlibs, mut seen) = (Vec::new(), Vec::new(), false);
-        for artifact in with_reason("compiler-artifact") {
-            let files = items(&artifact["filenames"]).iter().map(|file| PathBuf::from(text(file)));
-            rlibs.extend(files.filter(|file| self.is_target_rlib(file)));
-            if !self.package.is_at(&artifact["manifest_path"]) {
-                continue;
-            }
-            if items(&artifact["features"])
-                .iter()
-                .map(text)
-                .map(String::from)
-                .collect::<BTreeSet<_>>()
-                != self.package.features
-            {
-                return Ok(None);
-            }
-            seen = true;
-            // One that an earlier run searched may still be fresh.
-            let own = Crate::of_artifact(artifact).filter(|own| self.all_targets || !own.is_extra);
-            crates.extend(own.map(|own| (own.bitcode(artifact, &self.folder), own)));
+        let artifacts = || with_reason("compiler-artifact");
+        let (for_target, for_host): (Vec<_>, Vec<_>) = artifacts()
+            .filter(|artifact| self.package.is_at(&artifact["manifest_path"]))
+            .filter(|artifact| self.unit.is(artifact) && self.has_same_features(artifact))
+            .partition(|artifact| files(artifact).any(|file| self.is_for_target(file)));
+        if let Some(artifact) = for_target.first() {
+            let rlibs = artifacts()
+                .flat_map(files)
+                .filter(|file| self.is_for_target(file) && has_extension(file, "rlib"));
+            let rlibs = rlibs.map(PathBuf::from).collect();
+            Ok(Some(Built::Crate { bitcode: self.bitcode(artifact), rlibs }))
+        } else if !errors.is_empty() {
+            Ok(Some(Built::Errors(errors)))
+        } else if !for_host.is_empty() {
+            Ok(None)
+        } else if output.status.success() {
+            Err(Error::PackageNotBuilt)
+        } else {
+            let output = without_refusals(&output.stderr);
+            Err(Error::Command { program: "cargo".into(), output })
         }
-        if !seen || (crates.is_empty() && errors.is_empty()) {
-            return Err(Error::Command {
-                program: "cargo".into(),
-                output: without_refusals(&output.stderr),
-            });
-        }
-        let workspace = text(&metadata["workspace_root"]).into();
-        let is_member = self.package.find_in(&metadata).is_some();
-        Ok(Some(Built { crates, rlibs, errors, messages, workspace, is_member, attempt }))
     }
 
-    fn is_target_rlib(&self, file: &Path) -> bool {
+    fn has_same_features(&self, artifact: &Value) -> bool {
+        let features = items(&artifact["features"]).iter().map(|name| text(name).to_owned());
+        features.collect::<BTreeSet<_>>() == self.package.features
+    }
+
+    fn is_for_target(&self, file: &Path) -> bool {
         file.starts_with(self.folder.join(&self.toolchain.triple))
-            && file.extension().is_some_and(|extension| extension == "rlib")
     }
 
-    fn command(&self, attempt: &Attempt, needed: &BTreeSet<String>) -> Result<Command> {
+    /// Where the wrapper puts it.
+    fn bitcode(&self, artifact: &Value) -> PathBuf {
+        let metadata = files(artifact).find(|file| has_extension(file, "rmeta"));
+        match (artifact["executable"].as_str(), metadata) {
+            (Some(executable), _) => executable.into(),
+            (None, Some(metadata)) => metadata.with_extension("bc"),
+            (None, None) => self.folder.join(&self.unit.name).with_extension("bc"),
+        }
+    }
+
+    fn command(&self, outer: &Outer, needed: &BTreeSet<String>) -> Result<Command> {
         std::fs::create_dir_all(&self.folder).at(&self.folder)?;
         let wrapper = self.folder.join("wrapper.sh");
         std::fs::write(&wrapper, include_str!("wrapper.sh")).at(&wrapper)?;
         std::fs::set_permissions(&wrapper, PermissionsExt::from_mode(0o755)).at(&wrapper)?;
 
-        let mut command = cargo(&attempt.folder)?;
+        let mut command = cargo(&outer.folder)?;
         command
             .args([
                 "build",
+                "--locked",
                 "--keep-going",
                 "--message-format=json",
                 "--target",
                 &self.toolchain.triple,
             ])
-            .args(&attempt.workspace)
-            .args(&attempt.selection)
+            .args(&outer.workspace)
+            .args(&outer.packages)
+            .args(&outer.features)
+            .args(outer.with_tests.then_some("--all-targets"))
             .env("CARGO_TARGET_DIR", &self.folder)
             .env("CARGO_BUILD_BUILD_DIR", &self.folder)
             .env("CARGO_ENCODED_RUSTFLAGS", rustflags())
@@ -199,12 +150,20 @@ impl Inner<'_> {
             .env("LANEWORK_PACKAGE_DIR", &self.package.folder)
             .env("LANEWORK_BITCODE_DIR", &self.folder)
             .env("LANEWORK_NEEDED_PACKAGES", needed.iter().cloned().collect::<Vec<_>>().join(" "))
-            .env("LANEWORK_ALL_TARGETS", self.all_targets.to_string());
+            .env("LANEWORK_CRATE", format!("{} {}", self.unit.name, self.unit.is_test));
         Ok(command)
     }
 }
 
-/// Cargo, without what it told this build script: other packages' scripts would take that as their own.
+fn files(artifact: &Value) -> impl Iterator<Item = &Path> {
+    items(&artifact["filenames"]).iter().map(|file| Path::new(text(file)))
+}
+
+fn has_extension(file: &Path, extension: &str) -> bool {
+    file.extension() == Some(extension.as_ref())
+}
+
+/// Cargo, without what it told this package: other packages' scripts would take that as their own.
 pub fn cargo(folder: &Path) -> Result<Command> {
     let mut command = Command::new(cargo_variable("CARGO")?);
     for (name, _) in std::env::vars_os() {
@@ -214,7 +173,11 @@ pub fn cargo(folder: &Path) -> Result<Command> {
             "CARGO_CFG_",
             "CARGO_MANIFEST_",
             "CARGO_CRATE_",
+            "CARGO_BIN_",
+            "CARGO_PRIMARY_PACKAGE",
+            "CARGO_TARGET_TMPDIR",
             "DEP_",
+            rerun::FOLDER,
             "OUT_DIR",
         ];
         if prefixes.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes())) {

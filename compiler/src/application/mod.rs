@@ -1,91 +1,93 @@
 //! Compiles the kernels that an application's own code calls.
 
-mod features;
 mod inner;
 mod outer;
 mod package;
 mod programs;
-mod watch;
+mod rerun;
+mod unit;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 
-use crate::error::{Problem, Result};
+use lanework_kernels::target::Target;
+
+use crate::error::{At, Problem, Result};
 use crate::library::Library;
 use crate::manifest::{Listed, Manifest};
 use crate::pipeline::{self, Compiled};
 use crate::toolchain::Toolchain;
 use crate::{cargo_variable, targets};
-use inner::Inner;
+use inner::{Built, Inner};
 use package::Package;
 use programs::{Surveys, Used};
+use rerun::Rerun;
+use unit::Unit;
 
-const NOT_SEARCHED: &str = "this crate was not searched for kernels: if it is a test, an example or a benchmark, \
-    call `lanework_build::compile_all_targets()` in build.rs, or touch that file if it does";
-
-/// Writes a `Result<&[CompiledKernel], &str>` that depends on which of the package's crates includes it.
-pub fn compile(all_targets: bool) -> Result<()> {
-    let out_dir = PathBuf::from(cargo_variable("OUT_DIR")?);
-    let (targets, mut manifest) = (targets::from_environment()?, Manifest::new(&out_dir)?);
-    println!("cargo::rustc-env=LANEWORK_KERNELS={}", manifest.path().display());
-    if targets.is_empty() {
-        return manifest.write("Ok(&[])");
-    }
-
-    let (toolchain, package) = (Toolchain::find()?, Package::current()?);
-    let inner = Inner {
-        toolchain: &toolchain,
-        package: &package,
-        all_targets,
-        folder: out_dir.join("inner"),
+/// Under cargo, this only arranges for `include_kernels!` to run the build script again. That run writes
+/// a `Result<&[CompiledKernel], &str>` for the crate that rustc is compiling.
+pub fn compile() -> Result<()> {
+    let targets = targets::from_environment()?;
+    let Some(Rerun { folder, arguments }) = Rerun::current() else {
+        let out_dir = PathBuf::from(cargo_variable("OUT_DIR")?);
+        let program = if targets.is_empty() { PathBuf::new() } else { Rerun::prepare(&out_dir)? };
+        println!("cargo::rustc-env=LANEWORK_COMPILER={}", program.display());
+        return Ok(());
     };
-    let built = inner.build()?;
-    watch::watch(&inner, &built)?;
-    let mut otherwise = NOT_SEARCHED.to_owned();
-    if !built.errors.is_empty() {
-        // The build goes on, so that rustc reports the user's mistake in its own words. Not all the
-        // sources are known until that is mended.
-        watch::run_again(&out_dir);
-        otherwise = format!(
-            "this crate did not compile when it was searched for kernels:\n{}",
-            built.errors
-        );
-    }
 
-    let library = Library::new(&toolchain, &built.rlibs)?;
-    let surveys = Surveys::new(&toolchain, &library, &built.crates)?;
-    surveys.expect_embedded()?;
-    let programs = surveys.programs();
-    let distinct: BTreeMap<_, _> =
-        programs.values().flatten().map(|used| (&used.entry.symbol, used)).collect();
-    let entries: Vec<_> = distinct.values().map(|used| (used.entry, used.sites.first())).collect();
-    let kernel_types: Vec<_> = entries.iter().map(|(entry, _)| entry.type_name.as_str()).collect();
-    match features::unsettled(&package, &built, &kernel_types) {
-        Ok(None) => {}
-        Ok(Some(feature)) => {
-            println!(
-                "cargo::warning=only some cargo commands turn on `{feature}`, so kernels are checked in every build: turn it on in this package's [dependencies] too"
-            );
-            watch::run_again(&out_dir);
+    // Cargo compiles a package's crates side by side, and they share the inner build.
+    let lock = folder.join("lock");
+    let _turn = File::create(&lock).and_then(|file| file.lock().map(|()| file)).at(&lock)?;
+
+    let unit = Unit::new(&arguments)?;
+    let out_dir = folder.join("crates").join(&unit.hash);
+    std::fs::create_dir_all(&out_dir).at(&out_dir)?;
+    let mut manifest = Manifest::new(&out_dir)?;
+    let expression = search(&unit, &targets, &folder, &mut manifest)?;
+    manifest.write(&expression)?;
+    backdate(&out_dir)?;
+    println!("lanework::kernels={}", manifest.path().display());
+    Ok(())
+}
+
+fn search(
+    unit: &Unit,
+    targets: &[Target],
+    folder: &Path,
+    manifest: &mut Manifest,
+) -> Result<String> {
+    let (toolchain, package) = (Toolchain::find()?, Package::current()?);
+    let inner =
+        Inner { toolchain: &toolchain, package: &package, unit, folder: folder.join("inner") };
+    let (bitcode, rlibs) = match inner.build()? {
+        Built::Crate { bitcode, rlibs } => (bitcode, rlibs),
+        // The build goes on, so that rustc reports the user's mistake in its own words.
+        Built::Errors(errors) => {
+            let message =
+                format!("this crate did not compile when it was searched for kernels:\n{errors}");
+            return Ok(format!("Err({message:?})"));
         }
-        // Offline, other members' dependencies may be missing.
-        Err(_) => watch::run_again(&out_dir),
-    }
-    let compiled = pipeline::compile(&toolchain, &library, &entries, &targets, &out_dir)?;
-    let compiled: BTreeMap<_, _> = distinct.into_keys().zip(&compiled).collect();
+    };
 
-    let mut text = String::from("match (env!(\"CARGO_CRATE_NAME\").as_bytes(), cfg!(test)) {\n");
-    // A crate's unit tests come first. Unless they were searched, they get the crate's own kernels.
-    for ((name, is_test), kernels) in programs.iter().rev() {
-        let list = manifest
-            .list(&told_apart(kernels.iter().map(|used| (used, compiled[&used.entry.symbol])))?)?;
-        text += &format!(
-            "(b\"{}\", {}) => Ok({list}),\n",
-            name.as_bytes().escape_ascii(),
-            if *is_test { "true" } else { "_" }
-        );
+    let library = Library::new(&toolchain, &rlibs)?;
+    let surveys = Surveys::new(&toolchain, &library, &bitcode)?;
+    let used = surveys.used();
+    let entries: Vec<_> = used.iter().map(|used| (used.entry, used.sites.first())).collect();
+    // A cache keeps only what its last build used, so each crate has its own.
+    let cache = folder.join("caches").join(unit.lasting_name());
+    let compiled = pipeline::compile(&toolchain, &library, &entries, targets, &cache)?;
+    Ok(format!("Ok({})", manifest.list(&told_apart(used.iter().zip(&compiled))?)?))
+}
+
+/// Cargo compiles a crate again if it includes a file that was written after rustc started.
+fn backdate(folder: &Path) -> Result<()> {
+    let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1);
+    for entry in walkdir::WalkDir::new(folder) {
+        let path = entry.map_err(std::io::Error::from).at(folder)?.into_path();
+        File::open(&path).and_then(|file| file.set_modified(long_ago)).at(&path)?;
     }
-    manifest.write(&format!("{text}_ => Err({otherwise:?}),\n}}"))
+    Ok(())
 }
 
 /// The host finds a kernel by its name and the place that launches it, so those must decide its code.

@@ -1,11 +1,17 @@
-//! Works out what the cargo that runs this build script was asked to build.
+//! Works out what the cargo that runs rustc was asked to build.
 //!
 //! A dependency's features, and so perhaps the layout of its types, depend on every package of the build.
-//! Cargo tells a build script none of that, but its command line does.
+//! Cargo tells a crate none of that, but its command line does.
 
-use std::ffi::OsString;
+use std::collections::{BTreeMap, VecDeque};
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+
+use super::inner::cargo;
+use super::unit::Unit;
+use crate::error::{At, Error, Result};
+use crate::toolchain::run;
 
 /// The outer command, as far as it decides how dependencies are resolved.
 #[derive(Debug, Default, PartialEq)]
@@ -18,28 +24,43 @@ pub struct Outer {
     pub features: Vec<OsString>,
     /// Whether development dependencies take part.
     pub with_tests: bool,
+    /// Whether it may build outside its workspace, where it cannot be repeated.
+    pub builds_a_copy: bool,
 }
 
+/// What each of cargo's aliases stands for.
+type Aliases = BTreeMap<OsString, Vec<OsString>>;
+
 impl Outer {
-    pub fn of_parent_process() -> Option<Self> {
-        let process = Path::new("/proc").join(std::os::unix::process::parent_id().to_string());
-        let command = std::fs::read(process.join("cmdline")).ok()?;
-        let arguments = command
-            .split(|&byte| byte == 0)
-            .map(|bytes| std::ffi::OsStr::from_bytes(bytes).to_owned());
-        Some(Self::parse(process.join("cwd").read_link().ok()?, arguments.skip(1)))
+    /// The command of the cargo whose child is compiling `unit`. That need not be an ancestor of this
+    /// process: a compiler cache runs rustc from a server.
+    pub fn compiling(unit: &Unit) -> Result<Self> {
+        let mark = OsString::from(format!("metadata={}", unit.hash));
+        let processes = Path::new("/proc").read_dir().at(Path::new("/proc"))?;
+        let children = processes
+            .filter_map(|entry| Some(entry.ok()?.path()))
+            .filter(|process| command_line(process).contains(&mark));
+        let (folder, arguments) = children
+            .filter_map(|child| Some(Path::new("/proc").join(status(&child, "PPid:")?)))
+            .filter(|parent| status(parent, "Name:").is_some_and(|name| name.contains("cargo")))
+            // `cargo fix` and others also stand between cargo and rustc.
+            .filter(|parent| !command_line(parent).contains(&mark))
+            .find_map(|parent| Some((parent.join("cwd").read_link().ok()?, command_line(&parent))))
+            .filter(|(_, arguments)| !arguments.is_empty())
+            .ok_or(Error::UnknownCommand)?;
+        let aliases = aliases(&run(cargo(&folder)?.args(["--list", "--color=never"]))?);
+        Ok(Self::parse(folder, arguments.into_iter().skip(1).collect(), aliases))
     }
 
-    fn parse(folder: PathBuf, arguments: impl Iterator<Item = OsString>) -> Self {
+    fn parse(folder: PathBuf, mut arguments: VecDeque<OsString>, mut aliases: Aliases) -> Self {
         let mut outer = Self { folder, ..Self::default() };
-        let mut arguments = arguments.take_while(|argument| argument != "--");
         let mut subcommand = None;
-        while let Some(argument) = arguments.next() {
+        while let Some(argument) = arguments.pop_front().filter(|argument| argument != "--") {
             let (name, attached) = split_option(argument.as_bytes());
             let mut value = || {
                 attached
-                    .map(|value| std::ffi::OsStr::from_bytes(value).to_owned())
-                    .or_else(|| arguments.next())
+                    .map(|value| OsStr::from_bytes(value).to_owned())
+                    .or_else(|| arguments.pop_front_if(|next| !next.as_bytes().starts_with(b"-")))
             };
             let mut with_value = |name: &str| {
                 [Some(name.into()), value()].into_iter().flatten().collect::<Vec<OsString>>()
@@ -63,21 +84,52 @@ impl Outer {
                 b"--all-features" | b"--no-default-features" => {
                     outer.features.push(argument.clone())
                 }
-                b"--all-targets" | b"--tests" | b"--test" | b"--examples" | b"--example"
-                | b"--benches" | b"--bench" => {
+                b"--all-targets" | b"--tests" | b"--examples" | b"--benches" => {
                     outer.with_tests = true;
                 }
-                b"--color" | b"-Z" | b"-C" => drop(value()),
-                _ if !name.starts_with(b"-") && subcommand.is_none() => {
-                    subcommand = Some(argument.clone())
+                b"--test" | b"--example" | b"--bench" => {
+                    value();
+                    outer.with_tests = true;
                 }
+                b"--bin" | b"--color" | b"--jobs" | b"--message-format" | b"--profile"
+                | b"--target" | b"--target-dir" | b"-j" | b"-Z" | b"-C" => drop(value()),
+                _ if name.starts_with(b"-") => {}
+                // The rest is for the program.
+                _ if subcommand == Some("run".into()) => break,
+                _ if subcommand.is_none() => match aliases.remove(&argument) {
+                    Some(words) => {
+                        words.into_iter().rev().for_each(|word| arguments.push_front(word))
+                    }
+                    None => subcommand = Some(argument),
+                },
                 _ => {}
             }
         }
-        outer.with_tests |= subcommand
-            .is_some_and(|name| ["test", "t", "bench"].iter().any(|&known| name == known));
+        let is_among = |names: &[&str]| names.iter().any(|name| subcommand == Some(name.into()));
+        // `fix` takes all targets unless it is told otherwise.
+        outer.with_tests |= is_among(&["test", "bench", "fix"]);
+        outer.builds_a_copy = is_among(&["install", "package", "publish"]);
         outer
     }
+}
+
+/// Empty if the process has ended.
+fn command_line(process: &Path) -> Vec<OsString> {
+    let bytes = std::fs::read(process.join("cmdline")).unwrap_or_default();
+    let words = bytes.strip_suffix(&[0]).into_iter().flat_map(|all| all.split(|&byte| byte == 0));
+    words.map(|word| OsStr::from_bytes(word).to_owned()).collect()
+}
+
+fn status(process: &Path, field: &str) -> Option<String> {
+    let text = std::fs::read_to_string(process.join("status")).ok()?;
+    Some(text.lines().find_map(|line| line.strip_prefix(field))?.trim().into())
+}
+
+/// Reads what `cargo --list` prints.
+fn aliases(list: &str) -> Aliases {
+    let words = |text: &str| text.split_whitespace().map(OsString::from).collect();
+    let lines = list.lines().filter_map(|line| line.split_once(" alias: "));
+    lines.map(|(name, meaning)| (name.trim().into(), words(meaning))).collect()
 }
 
 /// Splits `--name=value` and `-pvalue`.
@@ -99,7 +151,9 @@ mod tests {
     use super::*;
 
     fn parse(command: &str) -> Outer {
-        Outer::parse(PathBuf::new(), command.split(' ').map(OsString::from))
+        let aliases =
+            aliases("Installed Commands:\n  r    alias: run\n  wide    alias: r -F a/wide");
+        Outer::parse(PathBuf::new(), command.split(' ').map(OsString::from).collect(), aliases)
     }
 
     #[test]
@@ -111,6 +165,13 @@ mod tests {
         assert_eq!(outer.features, ["--features", "x,y", "--no-default-features"]);
         assert_eq!(outer.workspace, ["--offline"]);
         assert!(outer.with_tests);
+    }
+
+    #[test]
+    fn aliases_are_expanded_and_a_programs_arguments_are_not_cargos() {
+        let outer = parse("wide --bin tool -p a input -p 3");
+        assert_eq!(outer.features, ["--features", "a/wide"]);
+        assert_eq!(outer.packages, ["--package", "a"]);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The package whose build script is running, and its crates.
+//! The package whose build script is running.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -15,18 +15,6 @@ pub struct Package {
     pub folder: PathBuf,
     pub features: BTreeSet<String>,
     pub name: String,
-}
-
-/// One run of rustc on the package's own code.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Crate {
-    /// As `CARGO_CRATE_NAME` has it.
-    pub name: String,
-    /// Whether `cfg(test)` holds.
-    pub is_test: bool,
-    /// Whether it is a test, an example or a benchmark.
-    pub is_extra: bool,
-    pub is_library: bool,
 }
 
 impl Package {
@@ -56,10 +44,6 @@ impl Package {
 
     pub fn is_at(&self, manifest_path: &Value) -> bool {
         Path::new(text(manifest_path)).parent() == Some(&self.folder)
-    }
-
-    pub fn find_in<'a>(&self, metadata: &'a Value) -> Option<&'a Value> {
-        items(&metadata["packages"]).iter().find(|package| self.is_at(&package["manifest_path"]))
     }
 
     /// The names of this package and of all that it may depend on, from a workspace's lock file.
@@ -103,31 +87,6 @@ impl Package {
             }
         }
         Ok(names)
-    }
-}
-
-impl Crate {
-    pub fn of_artifact(artifact: &Value) -> Option<Self> {
-        let target = &artifact["target"];
-        let is_test = artifact["profile"]["test"] == true;
-        let kind = text(items(&target["kind"]).first()?);
-        let is_library =
-            !is_test && items(&target["crate_types"]).iter().all(|crate_type| crate_type != "bin");
-        let is_extra = is_test || ["test", "example", "bench"].contains(&kind);
-        let name = text(&target["name"]).replace('-', "_");
-        (kind != "custom-build").then_some(Self { name, is_test, is_extra, is_library })
-    }
-
-    /// Where the wrapper puts its bitcode. The path has cargo's hash where it can, since crates may
-    /// share a name, and cargo keeps one build for each choice of dependencies' features.
-    pub fn bitcode(&self, artifact: &Value, folder: &Path) -> PathBuf {
-        let mut files = items(&artifact["filenames"]).iter().map(|file| Path::new(text(file)));
-        let metadata = files.find(|file| file.extension() == Some("rmeta".as_ref()));
-        match (artifact["executable"].as_str(), metadata) {
-            (Some(executable), _) => executable.into(),
-            (None, Some(metadata)) => metadata.with_extension("bc"),
-            (None, None) => folder.join(&self.name).with_extension("bc"),
-        }
     }
 }
 

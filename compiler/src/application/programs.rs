@@ -1,17 +1,15 @@
-//! Decides which kernels each of the package's crates embeds.
+//! Decides which kernels a crate embeds.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::Path;
 
-use super::package::Crate;
-use crate::error::{At, Problem, Result};
+use crate::error::{At, Result};
 use crate::library::Library;
 use crate::survey::{Callers, Entry, Site, Survey, kernel_type};
 use crate::toolchain::Toolchain;
-use crate::{parallel, pipeline};
 
-pub struct Surveys<'a> {
-    own: Vec<(&'a Crate, Survey)>,
+pub struct Surveys {
+    own: Survey,
     /// The libraries that have kernels of their own making.
     libraries: Vec<Survey>,
 }
@@ -22,15 +20,9 @@ pub struct Used<'a> {
     pub sites: BTreeSet<Site>,
 }
 
-impl<'a> Surveys<'a> {
-    pub fn new(
-        toolchain: &Toolchain,
-        library: &Library,
-        crates: &'a [(PathBuf, Crate)],
-    ) -> Result<Self> {
-        let own = parallel::try_map(crates, |(path, _)| {
-            Survey::of(toolchain, &std::fs::read(path).at(path)?)
-        })?;
+impl Surveys {
+    pub fn new(toolchain: &Toolchain, library: &Library, bitcode: &Path) -> Result<Self> {
+        let own = Survey::of(toolchain, &std::fs::read(bitcode).at(bitcode)?)?;
         let is_custom = |symbol| {
             kernel_type(symbol).is_some_and(|name| !lanework_kernels::builtins::contains(&name))
         };
@@ -48,43 +40,13 @@ impl<'a> Surveys<'a> {
                     .transpose()?,
             );
         }
-        Ok(Self { own: crates.iter().map(|(_, own)| own).zip(own).collect(), libraries })
+        Ok(Self { own, libraries })
     }
 
-    /// The kernels for each crate name, with and without `cfg(test)`. Those are the ones that it launches,
-    /// and those of libraries that embed none themselves.
-    pub fn programs(&self) -> BTreeMap<(&str, bool), Vec<Used<'_>>> {
-        let mut by_name = BTreeMap::<_, Vec<_>>::new();
-        for (own, survey) in &self.own {
-            by_name.entry((own.name.as_str(), own.is_test)).or_default().push(survey);
-        }
-        by_name.into_iter().map(|(name, crates)| (name, self.used_by(&crates))).collect()
-    }
-
-    /// Fails if a binary launches kernels that nothing embeds. A library may leave that to its importer,
-    /// and a test or an example may be meant for the emulator alone.
-    pub fn expect_embedded(&self) -> Result<()> {
-        let is_binary = |own: &Crate| !own.is_library && !own.is_extra;
-        let embeds = |name: &str| {
-            self.own
-                .iter()
-                .any(|(own, survey)| own.name == name && !own.is_extra && survey.includes_kernels)
-        };
-        let lacking = self.own.iter().filter(|(own, _)| is_binary(own) && !embeds(&own.name));
-        match lacking.flat_map(|(own, survey)| self.used_by(&[survey]).pop().zip(Some(own))).next()
-        {
-            Some((Used { entry, sites }, own)) => {
-                let problem = Problem::NotEmbedded(own.name.clone());
-                Err(pipeline::blame(entry, sites.first(), problem.into()))
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn used_by<'s>(&'s self, own: &[&'s Survey]) -> Vec<Used<'s>> {
-        let own = own.iter().map(|&survey| (survey, true));
+    /// The kernels that the crate launches, and those of libraries that embed none themselves.
+    pub fn used(&self) -> Vec<Used<'_>> {
         let libraries = self.libraries.iter().map(|library| (library, !library.includes_kernels));
-        used(&own.chain(libraries).collect::<Vec<_>>())
+        used(&[(&self.own, true)].into_iter().chain(libraries).collect::<Vec<_>>())
     }
 }
 

@@ -15,11 +15,11 @@ case " $LANEWORK_NEEDED_PACKAGES " in
   *) refuse ;;
 esac
 
-is_extra=no linked=yes for_target=no out_dir='' hash='' previous=''
+is_test=false linked=yes for_target=no out_dir='' hash='' previous=''
 for argument; do
   shift
   case "$previous $argument" in
-    *" --test" | "--cfg test") is_extra=yes linked=no ;;
+    *" --test" | "--cfg test") is_test=true linked=no ;;
     "--out-dir "*) out_dir=$argument ;;
     "-C extra-filename="*) hash=${argument#*=} ;;
     "--crate-type bin") linked=no ;;
@@ -38,13 +38,16 @@ if [ "$CARGO_MANIFEST_DIR" != "$LANEWORK_PACKAGE_DIR" ]; then
   exec "$@" "$emit"
 fi
 
-[ "${out_dir##*/}" != examples ] || is_extra=yes
-[ $is_extra = no ] || [ "$LANEWORK_ALL_TARGETS" = true ] || refuse
+# Tests and examples wait for the library and the binaries, and nothing waits for them.
+if [ $is_test = true ] || [ "${out_dir##*/}" = examples ]; then
+  [ "$CARGO_CRATE_NAME $is_test" = "$LANEWORK_CRATE" ] || refuse
+fi
 
 case "$linked $emit" in
   # A program could not be linked, since its hardware operations are undefined. Its bitcode takes its place.
   no*) emit=--emit=dep-info bitcode=$out_dir/$CARGO_CRATE_NAME$hash ;;
   *metadata*) bitcode=$out_dir/lib$CARGO_CRATE_NAME$hash.bc ;;
-  *) bitcode=$LANEWORK_BITCODE_DIR/$CARGO_CRATE_NAME.bc ;;
+  # Cargo does not report this one's hash. Without dep-info, it never takes another command's for fresh.
+  *) emit=--emit=link bitcode=$LANEWORK_BITCODE_DIR/$CARGO_CRATE_NAME.bc ;;
 esac
 exec "$@" "$emit" "--emit=llvm-bc=$bitcode" -Clink-dead-code
