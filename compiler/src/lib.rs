@@ -42,6 +42,13 @@ pub fn compile() {
     report(application::compile());
 }
 
+/// The same as [`compile`].
+#[cfg(feature = "application")]
+#[doc(hidden)]
+pub fn compile_all_targets() {
+    compile();
+}
+
 /// The body of `lanework`'s own build script.
 #[doc(hidden)]
 pub fn compile_builtins() {
