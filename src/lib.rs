@@ -31,7 +31,7 @@ pub use lanework_kernels::tuning;
 pub use memory::{Buffer, Scalar, Slice, SliceMut};
 pub use operator::{Number, Operator};
 pub use sequence::{
-    Count, First, InPlace, Input, Sink, Source, bit_mask, constant, counting, discard, first,
-    map_on_write, reversed, scatter, unzip,
+    Count, First, Flag, GroupedBy, InPlace, Input, Keys, Sink, Source, bit_mask, constant,
+    counting, discard, first, grouped_by, map_on_write, reversed, scatter, unzip,
 };
 pub use stream::{Event, Graph, Stream};

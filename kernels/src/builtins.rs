@@ -82,6 +82,7 @@ fn list(visit: &mut dyn FnMut(&str)) {
         type Kept = Split<Span<T>, SpanMut<T>, Nowhere<T>>;
         build::<Select<Kept, Distinct, Split<Constant<()>, Nowhere<()>, Nowhere<()>>>>(visit);
         build::<Select<Split<Span<u8>, Nowhere<u8>, Nowhere<u8>>, NonZero, Kept>>(visit);
+        build::<Select<Split<Span<u8>, Nowhere<u8>, Nowhere<u8>>, NonZero, Split<Span<T>, SpanMut<T>, SpanMut<T>>>>(visit);
         build::<Select<Split<Span<u32>, SpanMut<u32>, Nowhere<u32>>, Distinct, Kept>>(visit);
         build::<ReduceByKey<Span<T>, Distinct, Constant<u32>, Sum, SpanMut<T>, SpanMut<u32>>>(visit);
         build::<Transform<Constant<T>, SpanMut<T>>>(visit);

@@ -4,17 +4,17 @@ use bytemuck::Pod;
 use lanework_kernels::arch::Shape;
 use lanework_kernels::device::by_key::{ReduceByKey, Runs, ScanByKey};
 use lanework_kernels::device::carry::Carry;
-use lanework_kernels::device::choice::{Choice, Distinct};
-use lanework_kernels::device::deferred::Limit;
+use lanework_kernels::device::choice::Choice;
 use lanework_kernels::io::{Reader, Writer};
 
 use super::scan::Kind;
 use crate::operator::{Accumulator, Precision};
+use crate::sequence::Marks;
 use crate::stream::Call;
-use crate::{Error, Input, Operator, Result, Scalar, Sink, Source, Stream};
+use crate::{Error, Keys, Operator, Result, Scalar, Sink, SliceMut, Source, Stream};
 
 impl Stream {
-    /// For each run of neighbouring keys that are `==`, writes its first key and the combination of its
+    /// For each run of [`Keys`], writes its first key and the combination of its
     /// values. Returns the number of runs. The operator's seed starts every run.
     ///
     /// An output that turns out too short is an error at the next wait. One launch.
@@ -29,23 +29,23 @@ impl Stream {
     /// # Ok::<(), lanework::Error>(())
     /// ```
     #[track_caller]
-    pub fn reduce_by_key<K: Pod + PartialEq, T: Pod, O: Operator<T>>(
+    pub fn reduce_by_key<K: Pod, T: Pod, O: Operator<T>>(
         &self,
-        keys: impl Input<Item = K>,
+        keys: impl Keys<Item = K>,
         values: impl Source<Item = T>,
         distinct: impl Sink<Item = K>,
         totals: impl Sink<Item = T>,
         operator: O,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
-        let input = (Keys::distinct(keys.limited_reader(&call)?), values.reader(&call)?);
+        let input = (keys.marks(&call)?, values.reader(&call)?);
         let outputs = (distinct.writer(&call)?, totals.writer(&call)?);
         // SAFETY: the borrows keep the outputs apart.
         unsafe { reduce_runs(&mut call, input, outputs, operator) }
     }
 
-    /// An [inclusive scan](Self::inclusive_scan) that starts again, from the operator's seed, at each key that
-    /// is not `==` to the one before it. One launch.
+    /// An [inclusive scan](Self::inclusive_scan) that starts again, from the operator's seed, at each run
+    /// of [`Keys`]. One launch.
     ///
     /// ```
     /// # use lanework::{Device, Sum};
@@ -59,7 +59,7 @@ impl Stream {
     #[track_caller]
     pub fn inclusive_scan_by_key<T: Pod>(
         &self,
-        keys: impl Input<Item: Pod + PartialEq>,
+        keys: impl Keys,
         values: impl Source<Item = T>,
         output: impl Sink<Item = T>,
         operator: impl Operator<T>,
@@ -71,7 +71,7 @@ impl Stream {
     #[track_caller]
     pub fn exclusive_scan_by_key<T: Pod>(
         &self,
-        keys: impl Input<Item: Pod + PartialEq>,
+        keys: impl Keys,
         values: impl Source<Item = T>,
         output: impl Sink<Item = T>,
         operator: impl Operator<T>,
@@ -79,35 +79,48 @@ impl Stream {
         self.scan_by_key(keys, values, output, operator, Kind::Exclusive)
     }
 
+    /// An [inclusive scan by key](Self::inclusive_scan_by_key) that overwrites its values.
+    #[track_caller]
+    pub fn inclusive_scan_by_key_in_place<'a, T: Pod>(
+        &self,
+        keys: impl Keys,
+        values: impl Into<SliceMut<'a, T>>,
+        operator: impl Operator<T>,
+    ) -> Result<()> {
+        let mut call = self.call();
+        let (keys, values) = (keys.marks(&call)?, values.into().writer(&call)?);
+        // SAFETY: the output is the values.
+        unsafe { scan_runs(&mut call, Kind::Inclusive, (keys, values.span()), values, operator) }
+    }
+
+    /// An [exclusive scan by key](Self::exclusive_scan_by_key) that overwrites its values.
+    #[track_caller]
+    pub fn exclusive_scan_by_key_in_place<'a, T: Pod>(
+        &self,
+        keys: impl Keys,
+        values: impl Into<SliceMut<'a, T>>,
+        operator: impl Operator<T>,
+    ) -> Result<()> {
+        let mut call = self.call();
+        let (keys, values) = (keys.marks(&call)?, values.into().writer(&call)?);
+        // SAFETY: the output is the values.
+        unsafe { scan_runs(&mut call, Kind::Exclusive, (keys, values.span()), values, operator) }
+    }
+
     #[track_caller]
     fn scan_by_key<T: Pod, O: Operator<T>>(
         &self,
-        keys: impl Input<Item: Pod + PartialEq>,
+        keys: impl Keys,
         values: impl Source<Item = T>,
         output: impl Sink<Item = T>,
         operator: O,
         kind: Kind,
     ) -> Result<()> {
         let mut call = self.call();
-        let input = (Keys::distinct(keys.limited_reader(&call)?), values.reader(&call)?);
+        let input = (keys.marks(&call)?, values.reader(&call)?);
         let output = output.writer(&call)?;
         // SAFETY: the borrows keep the output apart.
         unsafe { scan_runs(&mut call, kind, input, output, operator) }
-    }
-}
-
-/// What marks out runs.
-pub(super) struct Keys<K, C> {
-    /// What errors call them.
-    pub name: &'static str,
-    pub reader: K,
-    pub limit: Limit,
-    pub heads: C,
-}
-
-impl<K> Keys<K, Distinct> {
-    pub fn distinct((reader, limit): (K, Limit)) -> Self {
-        Self { name: "key slice", reader, limit, heads: Distinct }
     }
 }
 
@@ -116,7 +129,7 @@ impl<K> Keys<K, Distinct> {
 #[track_caller]
 pub(super) unsafe fn reduce_runs<T: Pod, K: Reader<Item: Pod>, O: Operator<T>>(
     call: &mut Call,
-    input: (Keys<K, impl Choice<K::Item>>, impl Reader<Item = T>),
+    input: (Marks<K, impl Choice<K::Item>>, impl Reader<Item = T>),
     (distinct, totals): (impl Writer<Item = K::Item>, impl Writer<Item = T>),
     operator: O,
 ) -> Result<Scalar<u64>> {
@@ -136,7 +149,7 @@ pub(super) unsafe fn reduce_runs<T: Pod, K: Reader<Item: Pod>, O: Operator<T>>(
 pub(super) unsafe fn scan_runs<T: Pod, K: Reader<Item: Pod>, O: Operator<T>>(
     call: &mut Call,
     kind: Kind,
-    input: (Keys<K, impl Choice<K::Item>>, impl Reader<Item = T>),
+    input: (Marks<K, impl Choice<K::Item>>, impl Reader<Item = T>),
     output: impl Writer<Item = T>,
     operator: O,
 ) -> Result<()> {
@@ -160,7 +173,7 @@ type RunsOf<K, C, V, O, T> = Runs<
 
 fn runs<T, K: Reader, C, V: Reader<Item = T>, O: Operator<T>>(
     call: &mut Call,
-    (Keys { name, reader, limit, heads }, values): (Keys<K, C>, V),
+    (Marks { name, reader, limit, choice: heads }, values): (Marks<K, C>, V),
     operator: O,
     shape: Shape,
     tiles: u32,

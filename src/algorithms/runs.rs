@@ -8,12 +8,13 @@ use lanework_kernels::device::segmented::Repeated;
 use lanework_kernels::io::{Constant, Fault, Index, Layout, Map, Zip};
 
 use super::batched::copy_segments;
-use super::by_key::{Keys, reduce_runs};
+use super::by_key::reduce_runs;
 use super::segments::pack;
-use crate::{Count, Error, Input, Result, Scalar, Sink, Source, Stream, Sum, constant};
+use crate::sequence::Marks;
+use crate::{Count, Error, Input, Keys, Result, Scalar, Sink, Source, Stream, Sum, constant};
 
 impl Stream {
-    /// For each run of neighbouring items that are `==`, writes its first item and its length, as `u32` or
+    /// For each run of [`Keys`], writes its first item and its length, as `u32` or
     /// `u64`. Returns the number of runs.
     ///
     /// ```
@@ -26,14 +27,14 @@ impl Stream {
     /// ```
     #[doc(alias = "DeviceRunLengthEncode")]
     #[track_caller]
-    pub fn run_length_encode<T: Pod + PartialEq, N: Count>(
+    pub fn run_length_encode<T: Pod, N: Count>(
         &self,
-        input: impl Input<Item = T>,
+        input: impl Keys<Item = T>,
         distinct: impl Sink<Item = T>,
         lengths: impl Sink<Item = N>,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
-        let keys = Keys::distinct(input.limited_reader(&call)?);
+        let keys = input.marks(&call)?;
         let len = keys.reader.len() as usize;
         expect_countable::<N>(len as u64)?;
         let outputs = (distinct.writer(&call)?, lengths.writer(&call)?);
@@ -63,7 +64,12 @@ impl Stream {
         let mut call = self.call();
         let (items, heads) = (Repeats(input.reader(&call)?), RunStart(PhantomData));
         expect_countable::<N>(items.len())?;
-        let keys = Keys { name: "input", reader: Map(items, heads), limit: call.no_limit(), heads };
+        let keys = Marks {
+            name: "input",
+            reader: Map(items, heads),
+            limit: call.no_limit(),
+            choice: heads,
+        };
         let outputs = (offsets.writer(&call)?, lengths.writer(&call)?);
         // SAFETY: the borrows keep the outputs apart.
         unsafe { reduce_runs(&mut call, (keys, Map(items, InRun(PhantomData))), outputs, Sum) }

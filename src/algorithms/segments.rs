@@ -9,13 +9,13 @@ use lanework_kernels::device::segmented::{
 use lanework_kernels::device::select::Split;
 use lanework_kernels::io::{Counting, Fault, Index, Layout, Reader, Span, Writer, Zip};
 
-use super::by_key::{Keys, reduce_runs, scan_runs};
+use super::by_key::{reduce_runs, scan_runs};
 use super::scan::{self, Kind};
 use super::segmented;
-use super::select::{self, nowhere};
-use crate::sequence::Sealed;
+use super::select::{self, FlagBytes, nowhere};
+use crate::sequence::{Marks, Sealed};
 use crate::stream::Call;
-use crate::{Error, Operator, Result, Source, Sum};
+use crate::{Error, Flag, Operator, Result, Source, Sum};
 
 /// Segments that follow one another: segment `i` is `offsets[i]..offsets[i + 1]`, so there is one more
 /// offset than segments. Items before the first offset and after the last are in none.
@@ -37,7 +37,7 @@ pub struct Ranges<B, E>(pub B, pub E);
 #[derive(Clone, Copy, Debug)]
 pub struct Chunks(pub usize);
 
-/// A `u8` flag for each item. A segment starts at the first item, and at each whose flag is not zero.
+/// A [`Flag`] for each item. A segment starts at the first item, and at each whose flag is set.
 #[derive(Clone, Copy, Debug)]
 pub struct Heads<S>(pub S);
 
@@ -149,29 +149,25 @@ impl Segments for Chunks {
     }
 }
 
-impl<S: Source<Item = u8>> Heads<S> {
-    fn keys(&self, call: &Call) -> Result<Keys<S::Reader, FirstOrNonZero>> {
-        Ok(Keys {
-            name: "flag slice",
-            reader: self.0.reader(call)?,
-            limit: call.no_limit(),
-            heads: FirstOrNonZero,
-        })
+impl<S: Source<Item: Flag>> Heads<S> {
+    fn keys(&self, call: &Call) -> Result<Marks<FlagBytes<S>, FirstOrNonZero>> {
+        select::flag_marks(call, &self.0, call.no_limit(), FirstOrNonZero)
     }
 }
 
 /// Reductions and scans read the flags as they would keys, and so need no offsets.
-impl<S: Source<Item = u8>> Segments for Heads<S> {
+impl<S: Source<Item: Flag>> Segments for Heads<S> {
     type Lowered = Found;
 
     fn lower(&self, call: &mut Call, items: u64) -> Result<(Found, u64)> {
-        let Keys { name, reader, limit, heads } = self.keys(call)?;
+        let flags = self.keys(call)?;
         let (starts, count) =
             call.arrays(|workspace| (workspace.array(items), workspace.array(1)))?;
-        let flags = (name, Split(reader, nowhere(), nowhere()), limit);
         let places = Split(Counting { start: 0u64, len: items }, starts, nowhere());
         // SAFETY: the arrays are apart from everything else.
-        unsafe { select::launch_counting_into(call, flags, heads, places, count)? };
+        unsafe {
+            select::launch_counting_into(call, flags, (nowhere(), nowhere()), places, count)?
+        };
         Ok((Found { starts: starts.span(), count: count.span(), items }, items))
     }
 

@@ -3,14 +3,15 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use lanework_kernels::device::choice::{Choice, Distinct, DistinctBy, Matching, NonZero};
+use lanework_kernels::device::choice::{Choice, Matching, NonZero};
 use lanework_kernels::device::compact::Nowhere;
 use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::device::select::{Column, Select, Split};
-use lanework_kernels::io::{Constant, Layout, SpanMut};
+use lanework_kernels::io::{Constant, Layout, Reader, SpanMut, Writer};
 
+use crate::sequence::Marks;
 use crate::stream::Call;
-use crate::{Error, InPlace, Input, Result, Scalar, Sink, Source, Stream};
+use crate::{Error, Flag, InPlace, Input, Keys, Result, Scalar, Sink, Source, Stream};
 
 impl Stream {
     /// Writes the items that `keep` accepts to the start of `output`, in order, and returns their number.
@@ -33,7 +34,10 @@ impl Stream {
         output: impl Sink<Item = T>,
         keep: impl Fn(T) -> bool + Copy + Send + Sync,
     ) -> Result<Scalar<u64>> {
-        self.pick(input, output, Matching(keep))
+        let mut call = self.call();
+        let (input, output) = (matching(input.limited_reader(&call)?, keep), output.writer(&call)?);
+        // SAFETY: the borrows keep the output apart.
+        unsafe { launch_keys(&mut call, input, (output, nowhere())) }
     }
 
     /// A [selection](Self::select) that overwrites the start of its input. The rest stays as it was.
@@ -46,13 +50,10 @@ impl Stream {
         let mut call = self.call();
         let (items, limit) = items.limited_items(&call)?;
         // SAFETY: the picked items go to the input's own.
-        unsafe {
-            launch_keys(&mut call, (Split(items.span(), items, nowhere()), limit), Matching(keep))
-        }
+        unsafe { launch_keys(&mut call, matching((items.span(), limit), keep), (items, nowhere())) }
     }
 
-    /// A [selection](Self::select) of the items whose flag is not zero. For `bool`s, such as those of a
-    /// [`bit_mask`](crate::bit_mask), pass `flags.map(u8::from)`.
+    /// A [selection](Self::select) of the items whose [`Flag`] is set.
     ///
     /// ```
     /// # use lanework::Device;
@@ -67,17 +68,27 @@ impl Stream {
     pub fn select_flagged<T: Pod>(
         &self,
         input: impl Input<Item = T>,
-        flags: impl Source<Item = u8>,
+        flags: impl Source<Item: Flag>,
         output: impl Sink<Item = T>,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
         let (input, limit) = input.limited_reader(&call)?;
-        let (flags, values) = (
-            Split(flags.reader(&call)?, nowhere(), nowhere()),
-            Split(input, output.writer(&call)?, nowhere()),
-        );
+        let values = Split(input, output.writer(&call)?, nowhere());
         // SAFETY: the borrows keep the output apart.
-        unsafe { launch(&mut call, ("flag slice", flags, limit), NonZero, values) }
+        unsafe { launch_flagged(&mut call, (flags, limit), values) }
+    }
+
+    /// A [selection by flags](Self::select_flagged) that overwrites the start of its input.
+    #[track_caller]
+    pub fn select_flagged_in_place<T: Pod>(
+        &self,
+        items: impl InPlace<Item = T>,
+        flags: impl Source<Item: Flag>,
+    ) -> Result<Scalar<u64>> {
+        let mut call = self.call();
+        let (items, limit) = items.limited_items(&call)?;
+        // SAFETY: the picked items go to the input's own.
+        unsafe { launch_flagged(&mut call, (flags, limit), Split(items.span(), items, nowhere())) }
     }
 
     /// Like [`Self::select`], and writes the other items to the start of `rejected`, in order too.
@@ -100,13 +111,29 @@ impl Stream {
         keep: impl Fn(T) -> bool + Copy + Send + Sync,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
-        let (input, limit) = input.limited_reader(&call)?;
-        let keys = Split(input, kept.writer(&call)?, rejected.writer(&call)?);
+        let input = matching(input.limited_reader(&call)?, keep);
+        let outputs = (kept.writer(&call)?, rejected.writer(&call)?);
         // SAFETY: the borrows keep the outputs apart.
-        unsafe { launch_keys(&mut call, (keys, limit), Matching(keep)) }
+        unsafe { launch_keys(&mut call, input, outputs) }
     }
 
-    /// [Selects](Self::select) each item that is not `==` to the one before it.
+    /// A [partition](Self::partition) that keeps the items whose [`Flag`] is set.
+    #[track_caller]
+    pub fn partition_flagged<T: Pod>(
+        &self,
+        input: impl Input<Item = T>,
+        flags: impl Source<Item: Flag>,
+        kept: impl Sink<Item = T>,
+        rejected: impl Sink<Item = T>,
+    ) -> Result<Scalar<u64>> {
+        let mut call = self.call();
+        let (input, limit) = input.limited_reader(&call)?;
+        let values = Split(input, kept.writer(&call)?, rejected.writer(&call)?);
+        // SAFETY: the borrows keep the outputs apart.
+        unsafe { launch_flagged(&mut call, (flags, limit), values) }
+    }
+
+    /// [Selects](Self::select) the first of each run of [`Keys`].
     ///
     /// ```
     /// # use lanework::Device;
@@ -118,55 +145,31 @@ impl Stream {
     /// ```
     #[doc(alias = "dedup")]
     #[track_caller]
-    pub fn unique<T: Pod + PartialEq>(
+    pub fn unique<T: Pod>(
         &self,
-        input: impl Input<Item = T>,
+        input: impl Keys<Item = T>,
         output: impl Sink<Item = T>,
     ) -> Result<Scalar<u64>> {
-        self.pick(input, output, Distinct)
-    }
-
-    /// Like [`Self::unique`], and drops each item for which `same(previous, item)` holds, where `previous`
-    /// is its neighbour in the input.
-    #[track_caller]
-    pub fn unique_by<T: Pod>(
-        &self,
-        input: impl Input<Item = T>,
-        output: impl Sink<Item = T>,
-        same: impl Fn(T, T) -> bool + Copy + Send + Sync,
-    ) -> Result<Scalar<u64>> {
-        self.pick(input, output, DistinctBy(same))
+        let mut call = self.call();
+        let (input, output) = (input.marks(&call)?, output.writer(&call)?);
+        // SAFETY: the borrows keep the output apart.
+        unsafe { launch_keys(&mut call, input, (output, nowhere())) }
     }
 
     /// Like [`Self::unique`] on the keys, and keeps the value of each key that it keeps.
     #[track_caller]
-    pub fn unique_by_key<K: Pod + PartialEq, V: Pod>(
+    pub fn unique_by_key<K: Pod, V: Pod>(
         &self,
-        keys: impl Input<Item = K>,
+        keys: impl Keys<Item = K>,
         values: impl Source<Item = V>,
         kept_keys: impl Sink<Item = K>,
         kept_values: impl Sink<Item = V>,
     ) -> Result<Scalar<u64>> {
         let mut call = self.call();
-        let (keys, limit) = keys.limited_reader(&call)?;
-        let keys = Split(keys, kept_keys.writer(&call)?, nowhere());
+        let (keys, kept_keys) = (keys.marks(&call)?, kept_keys.writer(&call)?);
         let values = Split(values.reader(&call)?, kept_values.writer(&call)?, nowhere());
         // SAFETY: the borrows keep the outputs apart.
-        unsafe { launch(&mut call, ("key slice", keys, limit), Distinct, values) }
-    }
-
-    #[track_caller]
-    fn pick<T: Pod>(
-        &self,
-        input: impl Input<Item = T>,
-        output: impl Sink<Item = T>,
-        choice: impl Choice<T>,
-    ) -> Result<Scalar<u64>> {
-        let mut call = self.call();
-        let (input, limit) = input.limited_reader(&call)?;
-        let keys = Split(input, output.writer(&call)?, nowhere());
-        // SAFETY: the borrows keep the output apart.
-        unsafe { launch_keys(&mut call, (keys, limit), choice) }
+        unsafe { launch(&mut call, keys, (kept_keys, nowhere()), values) }
     }
 }
 
@@ -174,44 +177,73 @@ pub(super) fn nowhere<T>() -> Nowhere<T> {
     Nowhere(PhantomData)
 }
 
-/// # Safety
-/// As for [`launch`].
-#[track_caller]
-unsafe fn launch_keys<K: Column>(
-    call: &mut Call,
-    (keys, limit): (K, Limit),
-    choice: impl Choice<K::Item>,
-) -> Result<Scalar<u64>> {
-    let no_values = Split(Constant { value: (), len: keys.input().len() }, nowhere(), nowhere());
-    // SAFETY: the caller's promise.
-    unsafe { launch(call, ("input", keys, limit), choice, no_values) }
+fn matching<R, F>((reader, limit): (R, Limit), keep: F) -> Marks<R, Matching<F>> {
+    Marks { name: "input", reader, limit, choice: Matching(keep) }
+}
+
+pub(super) type FlagBytes<S> = <<S as Source>::Item as Flag>::Bytes<<S as Source>::Reader>;
+
+pub(super) fn flag_marks<S: Source<Item: Flag>, C>(
+    call: &Call,
+    flags: &S,
+    limit: Limit,
+    choice: C,
+) -> Result<Marks<FlagBytes<S>, C>> {
+    Ok(Marks { name: "flag slice", reader: Flag::bytes(flags.reader(call)?), limit, choice })
 }
 
 /// # Safety
-/// All came from `call`. Outputs are apart from the inputs, except that picked keys may go to the keys' own.
+/// As for [`launch`].
 #[track_caller]
-unsafe fn launch<K: Column>(
+unsafe fn launch_flagged(
     call: &mut Call,
-    keys: (&'static str, K, Limit),
-    choice: impl Choice<K::Item>,
+    (flags, limit): (impl Source<Item: Flag>, Limit),
+    values: impl Column,
+) -> Result<Scalar<u64>> {
+    let flags = flag_marks(call, &flags, limit, NonZero)?;
+    // SAFETY: the caller's promise.
+    unsafe { launch(call, flags, (nowhere(), nowhere()), values) }
+}
+
+/// # Safety
+/// As for [`launch`].
+#[track_caller]
+unsafe fn launch_keys<T: Pod>(
+    call: &mut Call,
+    keys: Marks<impl Reader<Item = T>, impl Choice<T>>,
+    outputs: (impl Writer<Item = T>, impl Writer<Item = T>),
+) -> Result<Scalar<u64>> {
+    let no_values = Split(Constant { value: (), len: keys.reader.len() }, nowhere(), nowhere());
+    // SAFETY: the caller's promise.
+    unsafe { launch(call, keys, outputs, no_values) }
+}
+
+/// # Safety
+/// All came from `call`. Outputs are apart from the inputs, except that picked items may go to their input's own
+/// if the choice compares none.
+#[track_caller]
+unsafe fn launch<T: Pod>(
+    call: &mut Call,
+    keys: Marks<impl Reader<Item = T>, impl Choice<T>>,
+    outputs: (impl Writer<Item = T>, impl Writer<Item = T>),
     values: impl Column,
 ) -> Result<Scalar<u64>> {
     let (scalar, count) = call.scalar()?;
     // SAFETY: the caller's promise, and a scalar is one item.
-    unsafe { launch_counting_into(call, keys, choice, values, count) }.map(|()| scalar)
+    unsafe { launch_counting_into(call, keys, outputs, values, count) }.map(|()| scalar)
 }
 
 /// # Safety
 /// As for [`launch`], and `count` is one item.
 #[track_caller]
-pub(super) unsafe fn launch_counting_into<K: Column>(
+pub(super) unsafe fn launch_counting_into<T: Pod>(
     call: &mut Call,
-    (name, keys, limit): (&'static str, K, Limit),
-    choice: impl Choice<K::Item>,
+    Marks { name, reader, limit, choice }: Marks<impl Reader<Item = T>, impl Choice<T>>,
+    (picked, others): (impl Writer<Item = T>, impl Writer<Item = T>),
     values: impl Column,
     count: SpanMut<u64>,
 ) -> Result<()> {
-    let len = keys.input().len() as usize;
+    let (len, keys) = (reader.len() as usize, Split(reader, picked, others));
     Error::unless_same_len((name, len), ("value slice", values.input().len() as usize))?;
     let loaded = call.load()?;
     let tiles = loaded.tiles(len)?.max(1);

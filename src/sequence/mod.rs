@@ -4,6 +4,7 @@
 
 mod first;
 mod images;
+mod marks;
 mod sinks;
 mod sources;
 
@@ -15,6 +16,8 @@ use lanework_kernels::io::{
 };
 
 pub use first::{Count, First, InPlace, Input, first};
+pub(crate) use marks::Marks;
+pub use marks::{Flag, GroupedBy, Keys, grouped_by};
 pub use sinks::{discard, map_on_write, reversed, scatter, unzip};
 pub(crate) use sources::located;
 pub use sources::{bit_mask, constant, counting};

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use bytemuck::Pod;
 use lanework::tuning::Algorithm;
-use lanework::{Operator, Result, Source, Stream, Sum, counting};
+use lanework::{Operator, Result, Source, Stream, Sum, counting, grouped_by};
 use lanework_tests::grid::{self, product};
 use lanework_tests::{
     Guarded, Interval, Number, assert_fails, data, join, reference, sizes, stream, test_each,
@@ -92,6 +92,26 @@ fn operands_keep_their_order() {
             (run.start..=run.end).map(|end| Interval::new(run.start, end)).collect()
         };
         check(stream, &data::runs(rng, len, mean), intervals, join, prefixes)
+    });
+}
+
+#[test]
+fn a_function_may_group_the_keys_of_a_scan_in_place() {
+    grid::run(cases(8), |stream, &(len, mean), rng| {
+        let (keys, exclusive) = (data::runs::<u32>(rng, len, mean), rng.bool());
+        let (uploaded, mut ones) =
+            (stream.upload(&keys)?, Guarded::new(stream, &vec![1u32; len], len % 4)?);
+        let rising = grouped_by(&uploaded, |previous, key| previous <= key);
+        match exclusive {
+            true => stream.exclusive_scan_by_key_in_place(
+                rising,
+                ones.slice_mut(),
+                Sum.starting_at(1),
+            )?,
+            false => stream.inclusive_scan_by_key_in_place(rising, ones.slice_mut(), Sum)?,
+        }
+        let ranks = keys.chunk_by(u32::le).flat_map(|run| 1..=run.len() as u32);
+        ones.assert_holds(stream, "the ranks", &Vec::from_iter(ranks))
     });
 }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use lanework::tuning::Algorithm;
-use lanework::{Result, Scalar, Stream};
+use lanework::{Result, Scalar, Stream, bit_mask, grouped_by};
 use lanework_tests::grid::{self, product};
 use lanework_tests::{Guarded, Number, assert_fails, data, offsets, sizes, stream, test_each};
 
@@ -61,6 +61,32 @@ fn by_flags<T: Number>() {
         let expected = picked(&items, |index| flags[index] != 0);
         check(stream, (&expected, offset), |output| {
             stream.select_flagged(input.slice(), marks.slice(), output.slice_mut())
+        })?;
+        let rejected = picked(&items, |index| flags[index] == 0);
+        let (mut input, mut others) = (input, Guarded::junk(stream, rejected.len(), 1)?);
+        check(stream, (&expected, 0), |output| {
+            stream.partition_flagged(
+                input.slice(),
+                marks.slice(),
+                output.slice_mut(),
+                others.slice_mut(),
+            )
+        })?;
+        others.assert_holds(stream, "the rejected items", &rejected)?;
+        stream.select_flagged_in_place(input.slice_mut(), marks.slice())?;
+        input.assert_holds(stream, "the items", &[&expected, &items[expected.len()..]].concat())
+    });
+}
+
+#[test]
+fn by_bit_mask() {
+    grid::run(cases(5), |stream, &((len, _), offset), rng| {
+        let (items, words) =
+            (data::any_bits::<u32>(rng, len), data::any_bits::<u8>(rng, len.div_ceil(8)));
+        let expected = picked(&items, |index| words[index / 8] >> (index % 8) & 1 == 1);
+        let (input, words) = (Guarded::new(stream, &items, offset)?, stream.upload(&words)?);
+        check(stream, (&expected, 0), |output| {
+            stream.select_flagged(input.slice(), bit_mask(&words, len), output.slice_mut())
         })
     });
 }
@@ -106,7 +132,7 @@ fn repeats_are_found_by_equality_or_by_the_callers_function() -> Result<()> {
     })?;
     let near = stream.upload(&[1u64, 2, 3, 9, 10, 5])?;
     check(&stream, (&[1, 9, 5], 0), |output| {
-        stream.unique_by(&near, output.slice_mut(), |a, b| a + 1 == b)
+        stream.unique(grouped_by(&near, |a, b| a + 1 == b), output.slice_mut())
     })
 }
 

@@ -1,7 +1,7 @@
 //! Rules that pick items: those to keep, or those that start a run.
 
 use crate::Pod;
-use crate::io::Reader;
+use crate::io::{Function, Reader};
 use crate::pod::zeroed;
 use crate::team::Stage;
 use crate::warp::Warp;
@@ -22,6 +22,18 @@ pub struct Matching<F>(pub F);
 impl<T, F: Fn(T) -> bool + Copy> Choice<T> for Matching<F> {
     fn picks(&self, _: Option<T>, item: T) -> bool {
         self.0(item)
+    }
+}
+
+/// Makes a `bool` a flag, which shared memory can hold.
+#[derive(Clone, Copy)]
+pub struct Byte;
+
+impl Function<bool> for Byte {
+    type Output = u8;
+
+    fn apply(&self, flag: bool) -> u8 {
+        flag.into()
     }
 }
 

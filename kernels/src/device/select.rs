@@ -105,7 +105,7 @@ pub struct Select<K, C, V> {
     pub limit: Limit,
     /// The choice.
     pub choice: C,
-    /// As many items, which go as their keys do.
+    /// As many items, which go as their keys do. The same holds for them.
     pub values: V,
     /// One item, for the number picked.
     pub count: SpanMut<u64>,
