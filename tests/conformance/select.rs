@@ -152,7 +152,7 @@ fn a_short_output_is_an_error_at_the_next_wait() -> Result<()> {
 fn flags_of_another_length_are_refused() -> Result<()> {
     let stream = stream();
     let (items, flags, mut output) =
-        (stream.zeros::<u32>(3)?, stream.zeros(2)?, Guarded::junk(&stream, 3, 0)?);
+        (stream.zeros::<u32>(3)?, stream.zeros::<u8>(2)?, Guarded::junk(&stream, 3, 0)?);
     assert_fails(stream.select_flagged(&items, &flags, output.slice_mut()), &["equal length"]);
     output.assert_untouched(&stream)
 }
