@@ -103,7 +103,7 @@ pub enum Error {
     )]
     CountTooLarge,
     #[error(
-        "segments' offsets decrease or pass the end of the input, so the call's results mean nothing: sort the offsets, and keep them within the input's length"
+        "segments' offsets decrease or pass the end of the input, or a sort's segments overlap, so the call's results mean nothing: sort the offsets, and keep them within the input's length"
     )]
     BadOffsets,
     #[error(

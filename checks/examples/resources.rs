@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use lanework::manifest::{self, Shape};
 use lanework::{Max, Min, Sum};
 use lanework_checks::emitted::{Inspected, inspect};
+use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::device::reduce::Reduce;
 use lanework_kernels::device::scan::Scan;
 use lanework_kernels::device::sort::{SortCount, SortPass, SortSmall};
@@ -33,9 +34,9 @@ fn shared_bytes_by_name() -> HashMap<&'static str, SharedBytes> {
     macro_rules! sorts {
         ($($key:ty),*) => {[$(sorts!($key => ()), sorts!($key => u32), sorts!($key => u64)),*]};
         ($key:ty => $value:ty) => {[
-            entry::<SortCount<$key>>(),
-            entry::<SortPass<$key, $value>>(),
-            entry::<SortSmall<$key, $value>>(),
+            entry::<SortCount<Span<$key>>>(),
+            entry::<SortPass<Span<$key>, Span<$value>, Limit>>(),
+            entry::<SortSmall<Span<$key>, Span<$value>>>(),
         ]};
     }
     let folds = folds!(u8, u16, u32, u64, i8, i16, i32, i64, f32, f64).into_iter().flatten();

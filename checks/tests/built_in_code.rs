@@ -22,6 +22,9 @@ const FAMILIES: &[(&str, u32, Wide, bool)] = &[
     ("sort_count", 6, Wide::Loads,          true),  // its own three, ticket, scan, reuse
     ("sort_pass",  5, Wide::Loads,          true),  // its own, ticket, rank's two, scan
     ("sort_small", 7, Wide::LoadsAndStores, true),  // its own two, rank's two, scan, reuse of both
+    ("sort_short",    7, Wide::Loads,   true),  // scan, outline, load, a round's two, sorted, keys again
+    ("segment_count", 6, Wide::Loads,   true),  // as the sort's count
+    ("list_segments", 0, Wide::Nothing, false),
     ("select_split",       3, Wide::Loads,          true),  // ticket, scan, prefix
     ("reduce_by_key",      4, Wide::Loads,          true),  // those, and before the store
     ("scan_by_key",        3, Wide::LoadsAndStores, true),  // ticket, scan, prefix
@@ -40,6 +43,12 @@ const FAMILIES: &[(&str, u32, Wide, bool)] = &[
     ("transform_constant", 0, Wide::Stores,         false),
 ];
 
+/// The barriers that kernels with these words in their symbols have beyond their family's.
+const VARIANTS: &[(&str, u32)] = &[
+    ("_table", 3), // the next tile has been read, and the reuse of rank and scan
+    ("sort_short_u32_u32", 2), // around the load of the values
+];
+
 fn expected(kernel: &CompiledKernel, image: &Image) -> Expected {
     expected_of(kernel.symbol, image.tuned.shape.items)
 }
@@ -48,7 +57,11 @@ fn expected_of(symbol: &str, items_per_thread: u32) -> Expected {
     let row = FAMILIES.iter().copied().find_map(|(family, barriers, wide, scans)| {
         // The item type follows the family, which tells `scan_u32` from a `scan_by_key_u32`.
         let item = symbol.strip_prefix(&format!("lanework_{family}_"))?.split('_').next()?;
-        let item_bits: u32 = item.strip_prefix(['u', 'i', 'f'])?.parse().ok()?;
+        let item_bits =
+            item.strip_prefix(['u', 'i', 'f']).and_then(|bits| bits.parse::<u32>().ok());
+        let item_bits = item_bits.or((wide == Wide::Nothing).then_some(0))?;
+        let variants = VARIANTS.iter().filter(|(words, _)| symbol.contains(words));
+        let barriers = barriers + variants.map(|(_, more)| more).sum::<u32>();
         // A thread's whole share, so that one wide access in a remainder loop does not pass.
         let share = (items_per_thread * item_bits / 128).max(1);
         let wide_loads = if matches!(wide, Wide::Stores | Wide::Nothing) { 0 } else { share };

@@ -5,6 +5,7 @@ use crate::device::choice::{Distinct, FirstOrNonZero, NonZero};
 use crate::device::columns::Columns;
 use crate::device::compact::Nowhere;
 use crate::device::compare::Natural;
+use crate::device::deferred::Limit;
 use crate::device::histogram::{EdgeBins, FloatBins, Histogram, IntegerBins};
 use crate::device::merge::{Merge, Pairs};
 use crate::device::rearrange::Rearrange;
@@ -15,8 +16,9 @@ use crate::device::search::{Contains, LowerBound, Search, UpperBound};
 use crate::device::segmented::{
     Chunked, Lengths, Listed, Repeated, Scattered, SegmentedCopy, SegmentedReduce, SegmentedScan,
 };
+use crate::device::segmented_sort::{ListSegments, SortShort, Table};
 use crate::device::select::{Select, Split};
-use crate::device::sort::{SortCount, SortPass, SortSmall};
+use crate::device::sort::{SegmentCount, SortCount, SortPass, SortSmall};
 use crate::device::transform::Transform;
 use crate::extremes::{ArgMax, ArgMin, Locate, Located, MinMax, Twice};
 use crate::io::{Constant, Counting, Discard, Map, Span, SpanMut, Zip};
@@ -110,10 +112,17 @@ fn list(visit: &mut dyn FnMut(&str)) {
         build::<SegmentedScan<Span<T>, Chunked, SpanMut<T>, Sum>>(visit);
     });
     for_each!(B in [u8, u16, u32, u64] {
-        build::<SortCount<B>>(visit);
+        build::<SortCount<Span<B>>>(visit);
         for_each!(V in [(), u32, u64] {
-            build::<SortPass<B, V>>(visit);
-            build::<SortSmall<B, V>>(visit);
+            build::<SortPass<Span<B>, Span<V>, Limit>>(visit);
+            build::<SortSmall<Span<B>, Span<V>>>(visit);
         });
+    });
+    build::<ListSegments<Listed<Span<u32>>>>(visit);
+    build::<ListSegments<Chunked>>(visit);
+    build::<SegmentCount<Span<u32>>>(visit);
+    for_each!(V in [(), u32] {
+        build::<SortShort<Span<u32>, Span<V>, Ranking<u32>, Natural>>(visit);
+        build::<SortPass<Span<u32>, Span<V>, Table>>(visit);
     });
 }

@@ -30,6 +30,14 @@ impl Arena {
         Shared { start, len, exists: !arch::CHECKS_BOUNDS || !self.base.is_null() }
     }
 
+    /// Two arrays of `len` items in the same memory, for use one after the other.
+    pub(crate) fn either<A: Pod, B: Pod>(&mut self, len: u32) -> (Shared<A>, Shared<B>) {
+        let mut twin = Self { ..*self };
+        let arrays = (self.array(len), twin.array(len));
+        self.used = self.used.max(twin.used);
+        arrays
+    }
+
     pub(crate) fn used(&self) -> usize {
         self.used
     }

@@ -106,6 +106,13 @@ replayed! {
     sort: stream.sort_pairs(items, a, Ascending.bits(0..24));
     sort_by_key: stream.sort_by_key(a, |item| item as u8, Ascending);
     sort_by: stream.sort_by(a, |x, y| y.cmp(x));
+    argsort: stream.argsort(first(&*count, items), a, Ascending);
+    segmented_sort: {
+        stream.segmented_argsort(&*b, Chunks(77), c, Ascending)?;
+        stream.segmented_sort_pairs(a, b, Offsets(offsets), Ascending)
+    };
+    segmented_sort_by: stream.segmented_sort_by(a, Offsets(offsets), |x, y| y.cmp(x));
+    argsort_along: stream.argsort_along(items, Axis::new(&[LEN / 2, 2], 0), a, Ascending);
     select: stream.select_in_place(items, |item| item < 30).map(|kept| counts.push(kept));
     select_flagged: stream.select_flagged(items, flags, a).map(|kept| counts.push(kept));
     partition: stream.partition(items, a, b, |item| item < 30).map(|kept| counts.push(kept));

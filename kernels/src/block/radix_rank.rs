@@ -83,7 +83,7 @@ impl RadixRank {
         let warp = block.warp();
         let peers = warp.match_any(digit, self.bits);
         let (peers_below, leader) =
-            (warp.count_lanes(peers & warp.lanes_below()), warp.last_lane(peers));
+            (warp.count_lanes(peers & warp.lanes_below()), warp.last_of_some(peers));
         let mut first_place = 0;
         if warp.lane() == leader {
             first_place =

@@ -93,7 +93,7 @@ impl<K: Pod, V: Pod> TileMerge<K, V> {
     /// The stretches are inside their sequences, and have more than `first` items together. If they end
     /// before the tile does, so does the output.
     pub(super) unsafe fn run(
-        self,
+        &self,
         block: &Block,
         (left, in_left): Stretch<impl Reader<Item = K>, impl Reader<Item = V>>,
         (right, in_right): Stretch<impl Reader<Item = K>, impl Reader<Item = V>>,

@@ -23,6 +23,7 @@ pub mod scan;
 pub mod search;
 pub mod search_tree;
 pub mod segmented;
+pub mod segmented_sort;
 pub mod select;
 pub mod sort;
 mod split_search;

@@ -4,7 +4,7 @@
 
 use super::deferred::Limit;
 use super::state::{State, TicketBooth};
-use super::sweep::sweep_until;
+use super::sweep::{Share, sweep_until};
 use crate::arch::Scope::Device;
 use crate::block::Block;
 use crate::io::{Counting, Layout, Map, Reader, SpanMut, Writer, Zip};
@@ -52,6 +52,7 @@ impl<R: Reader<Item = bool>> Kernel for Position<R> {
         let scores = Map(Zip(Counting { start: 0, len }, matches), score);
         sweep_until(
             block,
+            Share::of_launch(block),
             &scores,
             |index| best.load() > len - index,
             |scores| {

@@ -63,21 +63,47 @@ impl Cut {
     }
 }
 
-/// Shares the items among the threads of the launch, the same way every time.
-pub fn sweep<R: Reader<Item: Pod>>(block: &Block, reader: &R, visit: impl FnMut(&[R::Item])) {
-    sweep_until(block, reader, |_| false, visit);
+/// A block's place among those that share some work.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub index: u32,
+    pub blocks: u32,
 }
 
-/// The same, but a thread may leave out its items from an index on, once `is_done` with that index.
+impl Share {
+    /// The block works alone.
+    pub const ALL: Self = Self { index: 0, blocks: 1 };
+
+    pub fn of_launch(block: &Block) -> Self {
+        Self { index: block.index(), blocks: block.count() }
+    }
+
+    /// This thread's place among the threads of those blocks, and their number.
+    pub fn threads(self, block: &Block) -> (u64, u64) {
+        let threads = u64::from(block.threads());
+        (
+            u64::from(self.index) * threads + u64::from(block.thread()),
+            u64::from(self.blocks) * threads,
+        )
+    }
+}
+
+/// Shares the items among the threads of the launch, the same way every time.
+pub fn sweep<R: Reader<Item: Pod>>(block: &Block, reader: &R, visit: impl FnMut(&[R::Item])) {
+    sweep_until(block, Share::of_launch(block), reader, |_| false, visit);
+}
+
+/// The same among any blocks, and a thread may leave out its items from an index on, once `is_done` with that index.
 pub fn sweep_until<R: Reader<Item: Pod>>(
     block: &Block,
+    share: Share,
     reader: &R,
     is_done: impl Fn(u64) -> bool,
     mut visit: impl FnMut(&[R::Item]),
 ) {
     let (cut, len) = (Cut::new(block, reader), reader.len());
     let (threads, thread) = (u64::from(block.threads()), u64::from(block.thread()));
-    let (blocks, index) = (u64::from(block.count()), u64::from(block.index()));
+    let (blocks, index) = (u64::from(share.blocks), u64::from(share.index));
 
     let tile = threads * u64::from(cut.depth);
     let in_tiles = cut.runs - cut.runs % tile;

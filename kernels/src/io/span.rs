@@ -112,6 +112,12 @@ impl<T: Pod> SpanMut<T> {
         as_span(*self)
     }
 
+    /// As many of the `len` items from `start` on as there are.
+    pub fn part(&self, start: u64, len: u64) -> Self {
+        let address = self.0.address.wrapping_add(start * size_of::<T>() as u64);
+        Self(Span { address, len: len.min(self.0.len.saturating_sub(start)), ..self.0 })
+    }
+
     /// An item, for atomic accesses.
     ///
     /// # Safety

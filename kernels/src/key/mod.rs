@@ -176,6 +176,8 @@ impl<B: Bits> KeyOrder<B> {
         let (flip, flip_negative) = (K::FLIP ^ direction, K::FLIP_NEGATIVE ^ direction);
         let last_key =
             B::with_canonical(if (!flip).is_negative() { !flip_negative } else { !flip });
+        // An empty range may start past the key, where no digit can be taken.
+        let bits = if bits.is_empty() { 0..0 } else { bits };
         Self { flip, flip_negative, last_key, first_bit: bits.start, end_bit: bits.end }
     }
 

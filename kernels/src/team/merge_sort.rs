@@ -68,6 +68,11 @@ impl<K: Pod, V: Pod> MergeSort<K, V> {
         &mut self.keys
     }
 
+    /// The shared memory that holds the values, which is as free.
+    pub(crate) fn value_tile(&self) -> Shared<V> {
+        self.values
+    }
+
     /// Sorts keys, and moves each value with its key.
     pub fn sort_pairs_by(
         &mut self,

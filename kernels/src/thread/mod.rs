@@ -12,4 +12,5 @@ pub use load::{load, store};
 pub use registers::Registers;
 pub use scan::{exclusive_scan, inclusive_scan, reduce};
 pub use search::{lower_bound, merge_path, partition_point, upper_bound};
+pub(crate) use sort::sort_joined_by;
 pub use sort::{sort_by, sort_pairs_by};

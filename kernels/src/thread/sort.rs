@@ -29,10 +29,20 @@ pub fn sort_pairs_by<K: Copy, V: Copy>(
     valid: u32,
     compare: impl Fn(&K, &K) -> Ordering,
 ) {
+    sort_joined_by(keys, values, |nth| nth < valid, compare);
+}
+
+/// Sorts each stretch by itself, where `is_joined` says whether a key is in that of the key before.
+pub(crate) fn sort_joined_by<K: Copy, V: Copy>(
+    keys: &mut [K],
+    values: &mut [V],
+    is_joined: impl Fn(u32) -> bool,
+    compare: impl Fn(&K, &K) -> Ordering,
+) {
     for round in 0..keys.len() {
         for pair in 0..(keys.len() - round % 2) / 2 {
             let (left, right) = (2 * pair + round % 2, 2 * pair + round % 2 + 1);
-            let swaps = (right as u32) < valid && compare(&keys[right], &keys[left]).is_lt();
+            let swaps = is_joined(right as u32) && compare(&keys[right], &keys[left]).is_lt();
             (keys[left], keys[right]) =
                 if swaps { (keys[right], keys[left]) } else { (keys[left], keys[right]) };
             (values[left], values[right]) =

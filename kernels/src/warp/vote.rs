@@ -76,7 +76,16 @@ impl Warp<'_> {
 
     /// The highest lane in `mask`, or 0 if it has none. Not a collective.
     pub fn last_lane(&self, mask: u64) -> u32 {
-        if self.width <= 32 { (mask as u32 | 1).ilog2() } else { (mask | 1).ilog2() }
+        self.last_of_some(mask | 1)
+    }
+
+    /// The highest lane in `mask`, which has one.
+    pub(crate) fn last_of_some(&self, mask: u64) -> u32 {
+        if self.width <= 32 {
+            (mask as u32).leading_zeros() ^ 31
+        } else {
+            mask.leading_zeros() ^ 63
+        }
     }
 
     fn own_part(&self, hardware_mask: u64) -> u64 {

@@ -134,7 +134,6 @@ impl Array {
     }
 
     /// An array of this shape whose items lie as those of [`Self::with_axis_last`] do in row-major order.
-    #[allow(dead_code)]
     pub fn of_rows(&self) -> Self {
         let (len, inner) = (self.len(), self.inner());
         let mut dimensions = [(1, 0); MAX_RANK];

@@ -1,14 +1,14 @@
 //! Radix sort by a key that a function finds in each item.
 
 use bytemuck::Pod;
-use lanework_kernels::device::sort::Progress;
+use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::io::{Counting, Layout, Map, Reader, SpanMut};
 use lanework_kernels::key::{Bits, KeyFields, KeyOrder};
 
-use super::{SortOrder, sort_as_bytes, workspace_bytes};
+use super::{RadixSort, SortOrder, Whole, routes, workspace_bytes};
 use crate::algorithms::transform;
 use crate::stream::{Call, Workspace};
-use crate::{Error, Result, Sink, SliceMut, Stream};
+use crate::{Error, InPlace, Result, Stream};
 
 /// Past a sector of memory, gathering an item once moves fewer bytes than taking it through each pass.
 const WIDEST_MOVED_ITEM: usize = 32;
@@ -35,19 +35,19 @@ impl Stream {
     /// ```
     #[doc(alias = "decomposer")]
     #[track_caller]
-    pub fn sort_by_key<'a, T: Pod, K: KeyFields, O: SortOrder>(
+    pub fn sort_by_key<T: Pod, K: KeyFields, O: SortOrder>(
         &self,
-        items: impl Into<SliceMut<'a, T>>,
+        items: impl InPlace<Item = T>,
         key: impl Fn(T) -> K + Copy + Send + Sync,
         order: O,
     ) -> Result<()> {
         let mut call = self.call();
-        let items = items.into().writer(&call)?;
+        let (items, limit) = items.limited_items(&call)?;
         with_packed!(K, B => {
             let order = order.into_order().for_low_bits::<B>(K::WIDTH)?;
             let keys = Map(items.span(), move |item| B::truncate(key(item).pack(O::IS_NUMPY)));
             // SAFETY: the items came from this call, and there is a key for each.
-            unsafe { sort_items(&mut call, items, keys, order) }
+            unsafe { sort_items(&mut call, (items, limit), keys, order) }
         })
     }
 
@@ -110,7 +110,7 @@ impl<T: Pod, B: Bits> Room<T, B> {
 #[track_caller]
 unsafe fn sort_items<T: Pod, B: Bits>(
     call: &mut Call,
-    items: SpanMut<T>,
+    (items, limit): (SpanMut<T>, Limit),
     keys: impl Reader<Item = B>,
     order: KeyOrder<B>,
 ) -> Result<()> {
@@ -121,16 +121,21 @@ unsafe fn sort_items<T: Pod, B: Bits>(
     // SAFETY: all are equally long and apart. Sorting leaves the sources a permutation. A buffer's items
     // are aligned to 4 bytes if their size is a multiple of that.
     unsafe {
-        transform::launch(call, (keys, call.no_limit()), room.keys)?;
+        transform::launch(call, (keys, limit), room.keys)?;
         if const { !Room::<T, B>::GATHERS } {
-            return sort_as_bytes(call, (room.keys, items), order, Progress::PORTION_LIMIT);
+            return Whole::up_to(limit).sort(
+                call,
+                routes::pairs_in_place(room.keys, items)?,
+                order,
+            );
         }
+        // Items past the limit keep their own places as their sources.
         transform::launch(
             call,
             (Counting { start: 0, len: items.len() }, call.no_limit()),
             room.sources,
         )?;
-        sort_as_bytes(call, (room.keys, room.sources), order, Progress::PORTION_LIMIT)?;
+        Whole::up_to(limit).sort(call, routes::pairs_in_place(room.keys, room.sources)?, order)?;
         let gathered = call.workspace(rest)?.array(items.len());
         if const { size_of::<T>().is_multiple_of(4) } {
             gather::<T, u32>(call, items, room.sources, gathered)?;

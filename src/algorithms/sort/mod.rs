@@ -1,19 +1,27 @@
-//! Radix sort.
+//! Sorts. This file has the radix sorts of a whole input.
 
+mod along;
+mod as_bytes;
 mod by_comparison;
 mod by_key;
+mod division;
 mod order;
+mod passes;
+mod routes;
+mod segmented;
+mod segmented_by_comparison;
+mod whole;
 
 use bytemuck::Pod;
-use lanework_kernels::device::sort::{DIGITS, Progress, SortCount, SortPass, SortSmall};
-use lanework_kernels::io::{Layout, SpanMut};
-use lanework_kernels::kernel::Kernel;
-use lanework_kernels::key::{Bits, DIGIT_BITS, KeyOrder, RadixKey};
+use lanework_kernels::device::sort::Progress;
+use lanework_kernels::key::RadixKey;
 
+use as_bytes::RadixSort;
 pub use order::{Ascending, Descending, NumPyOrder, Order, SortOrder};
+pub use routes::SortIndex;
+use whole::{Whole, workspace_bytes};
 
-use crate::stream::{Call, Workspace};
-use crate::{Error, Result, Slice, SliceMut, Stream};
+use crate::{InPlace, Input, Result, Sink, SliceMut, Source, Stream};
 
 /// Far more than any GPU holds, and small enough that no size below overflows.
 const MAX_KEYS: u64 = 1 << 40;
@@ -34,23 +42,15 @@ impl Stream {
     /// ```
     #[doc(alias = "DeviceRadixSort", alias = "radix_sort")]
     #[track_caller]
-    pub fn sort<'a, K: RadixKey>(
+    pub fn sort<K: RadixKey>(
         &self,
-        keys: impl Into<SliceMut<'a, K>>,
+        keys: impl InPlace<Item = K>,
         order: impl SortOrder,
     ) -> Result<()> {
-        let (keys, order) = (Slice::from(keys.into()), order.key_order::<K>()?);
-        let mut call = self.call();
-        let keys = call.write(keys)?.cast();
-        // SAFETY: values of no size need no memory.
-        unsafe {
-            sort(
-                &mut call,
-                (keys, SpanMut::<()>::new(1, keys.len())),
-                order,
-                Progress::PORTION_LIMIT,
-            )
-        }
+        let (mut call, order) = (self.call(), order.key_order::<K>()?);
+        let (keys, limit) = keys.limited_items(&call)?;
+        // SAFETY: the keys came from this call.
+        unsafe { Whole::up_to(limit).sort(&mut call, routes::keys_in_place(keys)?, order) }
     }
 
     /// Sorts keys as [`Self::sort`] does, and moves each value with its key. Equal keys keep their order.
@@ -65,10 +65,10 @@ impl Stream {
     /// # Ok::<(), lanework::Error>(())
     /// ```
     #[track_caller]
-    pub fn sort_pairs<'a, 'b, K: RadixKey, V: Pod>(
+    pub fn sort_pairs<'a, K: RadixKey, V: Pod>(
         &self,
-        keys: impl Into<SliceMut<'a, K>>,
-        values: impl Into<SliceMut<'b, V>>,
+        keys: impl InPlace<Item = K>,
+        values: impl Into<SliceMut<'a, V>>,
         order: impl SortOrder,
     ) -> Result<()> {
         self.sort_pairs_in_portions(keys, values, order, Progress::PORTION_LIMIT)
@@ -77,20 +77,103 @@ impl Stream {
     /// Lets tests reach with small inputs the path that takes over at 2^30 keys.
     #[doc(hidden)]
     #[track_caller]
-    pub fn sort_pairs_in_portions<'a, 'b, K: RadixKey, V: Pod>(
+    pub fn sort_pairs_in_portions<'a, K: RadixKey, V: Pod>(
         &self,
-        keys: impl Into<SliceMut<'a, K>>,
-        values: impl Into<SliceMut<'b, V>>,
+        keys: impl InPlace<Item = K>,
+        values: impl Into<SliceMut<'a, V>>,
         order: impl SortOrder,
         portion_limit: u32,
     ) -> Result<()> {
-        let (keys, values) = (Slice::from(keys.into()), Slice::from(values.into()));
-        Error::unless_same_len(("key slice", keys.len()), ("value slice", values.len()))?;
-        let order = order.key_order::<K>()?;
-        let mut call = self.call();
-        let (keys, values) = (call.write(keys)?.cast(), call.write(values)?);
-        // SAFETY: both came from this call and are equally long, and the borrows keep them apart.
-        unsafe { sort_as_bytes(&mut call, (keys, values), order, portion_limit) }
+        let (mut call, order) = (self.call(), order.key_order::<K>()?);
+        let (keys, limit) = keys.limited_items(&call)?;
+        let route = routes::pairs_in_place(keys, values.into().writer(&call)?)?;
+        // SAFETY: both came from this call, and the borrows keep them apart.
+        unsafe { Whole { limit, portion_limit }.sort(&mut call, route, order) }
+    }
+
+    /// Writes the keys to `output` as [`Self::sort`] would leave them. It takes no more launches, and never a copy.
+    ///
+    /// A source is read twice. If its answers differ, the output is unspecified.
+    ///
+    /// ```
+    /// # use lanework::{Ascending, Device, Source};
+    /// # let stream = Device::emulator().stream()?;
+    /// let (errors, mut sizes) = (stream.upload(&[-3i32, 1, -2])?, stream.zeros(3)?);
+    /// stream.sort_into(errors.map(i32::unsigned_abs), &mut sizes, Ascending)?;
+    /// assert_eq!(stream.download(&sizes)?, [1, 2, 3]);
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    #[doc(alias = "SortKeys")]
+    #[track_caller]
+    pub fn sort_into<'a, K: RadixKey>(
+        &self,
+        keys: impl Input<Item = K>,
+        output: impl Into<SliceMut<'a, K>>,
+        order: impl SortOrder,
+    ) -> Result<()> {
+        let (mut call, order) = (self.call(), order.key_order::<K>()?);
+        let (keys, limit) = keys.limited_reader(&call)?;
+        let route = routes::keys(keys, output.into().writer(&call)?)?;
+        // SAFETY: both came from this call, and the borrows keep them apart.
+        unsafe { Whole::up_to(limit).sort(&mut call, route, order) }
+    }
+
+    /// Writes keys and values to the outputs as [`Self::sort_pairs`] would leave them. See [`Self::sort_into`].
+    ///
+    /// ```
+    /// # use lanework::{Descending, Device};
+    /// # let stream = Device::emulator().stream()?;
+    /// let (scores, ids) = (stream.upload(&[0.5f32, 2.0])?, stream.upload(&[7u32, 8])?);
+    /// let (mut best_scores, mut best_ids) = (stream.zeros(2)?, stream.zeros(2)?);
+    /// stream.sort_pairs_into(&scores, &ids, &mut best_scores, &mut best_ids, Descending)?;
+    /// assert_eq!(stream.download(&best_ids)?, [8, 7]);
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    #[doc(alias = "SortPairs")]
+    #[track_caller]
+    pub fn sort_pairs_into<'a, 'b, K: RadixKey, V: Pod>(
+        &self,
+        keys: impl Input<Item = K>,
+        values: impl Source<Item = V>,
+        sorted_keys: impl Into<SliceMut<'a, K>>,
+        sorted_values: impl Into<SliceMut<'b, V>>,
+        order: impl SortOrder,
+    ) -> Result<()> {
+        let (mut call, order) = (self.call(), order.key_order::<K>()?);
+        let (keys, limit) = keys.limited_reader(&call)?;
+        let to = (sorted_keys.into().writer(&call)?, sorted_values.into().writer(&call)?);
+        let route = routes::pairs((keys, values.reader(&call)?), to)?;
+        // SAFETY: all came from this call, and the borrows keep the outputs apart.
+        unsafe { Whole::up_to(limit).sort(&mut call, route, order) }
+    }
+
+    /// Writes the indices that would [sort](Self::sort) the keys, which are left as they are. Equal keys
+    /// have rising indices.
+    ///
+    /// The workspace is that of [`Self::sort_pairs`], plus the keys' size and 255 bytes. Sources are read as by
+    /// [`Self::sort_into`].
+    ///
+    /// ```
+    /// # use lanework::{Descending, Device};
+    /// # let stream = Device::emulator().stream()?;
+    /// let (scores, mut ranking) = (stream.upload(&[0.5f32, 2.0, 0.5])?, stream.zeros::<u32>(3)?);
+    /// stream.argsort(&scores, &mut ranking, Descending)?;
+    /// assert_eq!(stream.download(&ranking)?, [1, 0, 2]);
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    #[doc(alias = "sorted_order")]
+    #[track_caller]
+    pub fn argsort<'a, K: RadixKey, I: SortIndex>(
+        &self,
+        keys: impl Input<Item = K>,
+        indices: impl Into<SliceMut<'a, I>>,
+        order: impl SortOrder,
+    ) -> Result<()> {
+        let (mut call, order) = (self.call(), order.key_order::<K>()?);
+        let (keys, limit) = keys.limited_reader(&call)?;
+        let route = routes::indices(keys, indices.into().writer(&call)?, u64::MAX)?;
+        // SAFETY: both came from this call, and the borrows keep them apart.
+        unsafe { Whole::up_to(limit).sort(&mut call, route, order) }
     }
 
     /// The workspace that is enough to sort `len` keys of type `K` with values of type `V`, which is
@@ -98,134 +181,4 @@ impl Stream {
     pub fn sort_workspace_bytes<K: RadixKey, V: Pod>(&self, len: usize) -> Result<usize> {
         workspace_bytes::<K::Bits, V>(&mut self.call(), len)
     }
-}
-
-fn workspace_bytes<B: Bits, V: Pod>(call: &mut Call, len: usize) -> Result<usize> {
-    Error::unless_within("the keys", len, MAX_KEYS)?;
-    if len <= call.tuned(SortSmall::<B, V>::TUNING).shape.tile() as usize {
-        return Ok(0);
-    }
-    let plan = Plan::new(
-        len as u64,
-        call.tuned(SortPass::<B, V>::TUNING).shape.tile(),
-        Progress::PORTION_LIMIT,
-    );
-    Ok(Workspace::measure(|workspace| {
-        plan.lay_out::<B, V>(workspace, 8 * size_of::<B>() as u32 / DIGIT_BITS)
-    }))
-}
-
-type Pairs<B, V> = (SpanMut<B>, SpanMut<V>);
-
-/// How a large sort is cut up.
-struct Plan {
-    len: u64,
-    tiles: u64,
-    portion_shift: u32,
-}
-
-impl Plan {
-    fn new(len: u64, tile: u32, portion_limit: u32) -> Self {
-        let portion_tiles = portion_limit.min(Progress::PORTION_LIMIT).saturating_sub(1) / tile;
-        Self { len, tiles: len.div_ceil(tile.into()), portion_shift: portion_tiles.max(1).ilog2() }
-    }
-
-    fn lay_out<B: Bits, V: Pod>(
-        &self,
-        workspace: &mut Workspace,
-        passes: u32,
-    ) -> (Pairs<B, V>, Progress) {
-        let portions = self.tiles.div_ceil(1 << self.portion_shift);
-        let counts = workspace.array(self.tiles * u64::from(DIGITS));
-        let starts = workspace.array(portions * u64::from(passes * DIGITS));
-        let spare = (workspace.array(self.len), workspace.array(self.len));
-        (spare, Progress { counts, starts, passes, portion_shift: self.portion_shift })
-    }
-}
-
-/// Moves values as bytes, so that one kernel serves every type of a size.
-///
-/// # Safety
-/// As for [`sort`].
-#[track_caller]
-unsafe fn sort_as_bytes<B: Bits, V: Pod>(
-    call: &mut Call,
-    (keys, values): Pairs<B, V>,
-    order: KeyOrder<B>,
-    portion_limit: u32,
-) -> Result<()> {
-    // SAFETY: the caller's promise. An item of a buffer is aligned to its size, if that is 4 or 8.
-    unsafe {
-        if const { size_of::<V>() == 4 } {
-            sort(call, (keys, values.cast::<u32>()), order, portion_limit)
-        } else if const { size_of::<V>() == 8 } {
-            sort(call, (keys, values.cast::<u64>()), order, portion_limit)
-        } else {
-            sort(call, (keys, values), order, portion_limit)
-        }
-    }
-}
-
-/// # Safety
-/// The keys and values came from `call`, are equally long, and are apart.
-#[track_caller]
-unsafe fn sort<B: Bits, V: Pod>(
-    call: &mut Call,
-    pairs: Pairs<B, V>,
-    order: KeyOrder<B>,
-    portion_limit: u32,
-) -> Result<()> {
-    let (len, passes) = (pairs.0.len(), order.passes());
-    // Asking for the shape loads nothing, so a large sort does not wait for the small kernel's compilation.
-    if len <= call.tuned(SortSmall::<B, V>::TUNING).shape.tile().into() {
-        let small = call.load()?;
-        if len < 2 || passes == 0 {
-            return Ok(());
-        }
-        // SAFETY: the caller's promise, and they fit a tile.
-        return unsafe {
-            call.launch(&small, 1, SortSmall { keys: pairs.0, values: pairs.1, order })
-        };
-    }
-
-    let (count, pass) = (call.load()?, call.load()?);
-    let tiles = pass.tiles(len as usize)?;
-    if passes == 0 {
-        return Ok(());
-    }
-    let plan = Plan::new(len, pass.shape().tile(), portion_limit);
-    let mut workspace =
-        call.workspace(Workspace::measure(|workspace| plan.lay_out::<B, V>(workspace, passes)))?;
-    let (spare, progress) = plan.lay_out(&mut workspace, passes);
-    let (state, totals) = (call.state(0)?, call.totals());
-    let count_blocks = count
-        .looping_blocks(len as usize, count.blocks_per_multiprocessor())
-        .max((len >> 31) as u32 + 1);
-
-    // SAFETY: the caller's promise, with a workspace laid out for these keys and passes.
-    unsafe {
-        call.launch(
-            &count,
-            count_blocks,
-            SortCount { keys: pairs.0.span(), order, totals, progress, state },
-        )?;
-        let (mut from, mut to) = (pairs, spare);
-        for number in 0..passes {
-            let kernel = SortPass {
-                from: (from.0.span(), from.1.span()),
-                to,
-                order,
-                pass: number,
-                progress,
-                state,
-            };
-            call.launch(&pass, tiles, kernel)?;
-            (from, to) = (to, from);
-        }
-        if passes % 2 == 1 {
-            call.copy(spare.0.span(), pairs.0)?;
-            call.copy(spare.1.span(), pairs.1)?;
-        }
-    }
-    Ok(())
 }

@@ -3,9 +3,11 @@
 use super::{Bits, DIGITS, KeyOrder, Progress};
 use crate::arch::Scope::Device;
 use crate::block::{Block, BlockScan};
-use crate::device::state::{State, TicketBooth};
-use crate::device::sweep::sweep;
-use crate::io::{Span, SpanMut};
+use crate::device::deferred::Limit;
+use crate::device::segmented_sort::Table;
+use crate::device::state::State;
+use crate::device::sweep::{Share, sweep_until};
+use crate::io::{Reader, SpanMut, Window};
 use crate::kernel::Kernel;
 use crate::operator::Sum;
 use crate::shared::{Arena, Shared};
@@ -13,11 +15,13 @@ use crate::tuning::{Algorithm, Tuning};
 
 /// Prepares the [`Progress`] of a sort. Launch enough blocks that none sees 2^32 keys.
 #[derive(Clone, Copy)]
-pub struct SortCount<B> {
+pub struct SortCount<K: Reader> {
     /// The keys.
-    pub keys: Span<B>,
+    pub keys: K,
+    /// How many of them count.
+    pub limit: Limit,
     /// Their order.
-    pub order: KeyOrder<B>,
+    pub order: KeyOrder<K::Item>,
     /// A zero per pass and digit. They are zero again afterwards.
     pub totals: SpanMut<u64>,
     /// Sized for these keys, with any contents.
@@ -26,72 +30,166 @@ pub struct SortCount<B> {
     pub state: State,
 }
 
-impl<B: Bits> Kernel for SortCount<B> {
-    type Storage = (Shared<u32>, TicketBooth, BlockScan<u64>);
+impl<K: Reader<Item: Bits>> Kernel for SortCount<K> {
+    type Storage = Counters;
 
-    const TUNING: Tuning = Tuning::table(Algorithm::SortCount, size_of::<B>());
+    const TUNING: Tuning = Tuning::table(Algorithm::SortCount, size_of::<K::Item>());
 
-    fn storage(&self, arena: &mut Arena) -> Self::Storage {
-        (
-            arena.array(size_of::<B>() as u32 * DIGITS),
-            TicketBooth::new(arena),
-            BlockScan::new(arena),
-        )
+    fn storage(&self, arena: &mut Arena) -> Counters {
+        Counters::new::<K::Item>(arena)
     }
 
-    fn run(&self, block: &Block, (counters, booth, mut block_scan): Self::Storage) {
-        let passes = self.progress.passes;
-        counters.clear(block.thread(), block.threads());
-        self.progress.clear(block);
-        block.barrier();
+    fn run(&self, block: &Block, mut counters: Counters) {
+        let (share, progress) = (Share::of_launch(block), &self.progress);
+        progress.clear_counts(block, share);
+        progress.clear_later_starts(block, share);
+        let keys = self.limit.cut(block, self.keys);
+        counters.count(block, (&keys, share), self.order, progress.passes);
+        let is_last = || self.state.draw(block, 0).number() == block.count() - 1;
+        // SAFETY: there is a total and a start per pass and digit.
+        unsafe { counters.hand_in(block, self.totals, progress, is_last) };
+    }
+}
 
-        let count = |keys: &[B]| {
-            for pass in 0..passes {
-                let (digit, counters) =
-                    (self.order.digit(pass), counters.part(pass * DIGITS, DIGITS));
-                for &key in keys {
-                    counters.atomic(digit(key)).fetch_add(1);
-                }
+/// Prepares the [`Progress`] of each segment in a table. Launch enough blocks that none sees 2^32 keys.
+#[derive(Clone, Copy)]
+pub struct SegmentCount<K: Reader> {
+    /// The keys.
+    pub keys: K,
+    /// Their long segments.
+    pub table: Table,
+    /// Their order.
+    pub order: KeyOrder<K::Item>,
+    /// A zero for each portion that the table has room for.
+    pub tiles_counted: SpanMut<u32>,
+    /// Sized for the table's room. The starts are zero.
+    pub progress: Progress,
+}
+
+impl<K: Reader<Item: Bits>> Kernel for SegmentCount<K> {
+    type Storage = Counters;
+
+    const TUNING: Tuning = SortCount::<K>::TUNING;
+
+    fn storage(&self, arena: &mut Arena) -> Counters {
+        Counters::new::<K::Item>(arena)
+    }
+
+    /// A block takes consecutive tiles, so that it hands in its counts once for each segment.
+    fn run(&self, block: &Block, mut counters: Counters) {
+        let (tiles, tile_len) = (self.table.tiles(block.warp()), u64::from(self.table.tile));
+        let per_block = tiles.div_ceil(block.count());
+        let mut next = block.index() * per_block;
+        let end = tiles.min(next + per_block);
+        while next < end {
+            // SAFETY: the tile is in the table.
+            let segment = unsafe { self.table.segment(next) };
+            let first = next - segment.first_tile;
+            let taken = (segment.tiles - first).min(end - next);
+            next += taken;
+            if segment.tiles == 1 {
+                continue;
             }
-        };
-        sweep(block, &self.keys, count);
-        block.barrier();
+            let (progress, skipped) = (self.progress.of(&segment), u64::from(first) * tile_len);
+            progress.of_tiles(first, taken).clear_counts(block, Share::ALL);
+            let keys =
+                Window::new(segment.of(self.keys), skipped..skipped + u64::from(taken) * tile_len);
+            counters.count(block, (&keys, Share::ALL), self.order, progress.passes);
+            // SAFETY: the segment's portions are within the table's room.
+            unsafe {
+                let counted = self.tiles_counted.atomic(segment.first_portion.into(), Device);
+                let is_last = || counted.fetch_add(taken) + taken == segment.tiles;
+                counters.hand_in(block, progress.starts, &progress, is_last);
+            }
+        }
+    }
+}
 
+/// The shared memory in which a block counts digits.
+pub struct Counters {
+    counts: Shared<u32>,
+    is_last: Shared<u32>,
+    scan: BlockScan<u64>,
+}
+
+impl Counters {
+    fn new<B>(arena: &mut Arena) -> Self {
+        let counts = arena.array(size_of::<B>() as u32 * DIGITS);
+        Self { counts, is_last: arena.array(1), scan: BlockScan::new(arena) }
+    }
+
+    fn count<B: Bits>(
+        &self,
+        block: &Block,
+        (keys, share): (&impl Reader<Item = B>, Share),
+        order: KeyOrder<B>,
+        passes: u32,
+    ) {
+        self.counts.clear(block.thread(), block.threads());
+        block.barrier();
+        sweep_until(
+            block,
+            share,
+            keys,
+            |_| false,
+            |keys| {
+                for pass in 0..passes {
+                    let (digit, counts) =
+                        (order.digit(pass), self.counts.part(pass * DIGITS, DIGITS));
+                    for &key in keys {
+                        counts.atomic(digit(key)).fetch_add(1);
+                    }
+                }
+            },
+        );
+        block.barrier();
+    }
+
+    /// Adds the counts to `totals`. One thread then asks `is_last`, and the block that is turns the totals
+    /// into the first portion's starts. Those may be the same memory; otherwise the totals end as zeros.
+    ///
+    /// # Safety
+    /// There is a total and a start per pass and digit.
+    unsafe fn hand_in(
+        &mut self,
+        block: &Block,
+        totals: SpanMut<u64>,
+        progress: &Progress,
+        is_last: impl FnOnce() -> bool,
+    ) {
+        // SAFETY: the caller's promise.
+        let total = |index: u32| unsafe { totals.atomic(index.into(), Device) };
         let mut index = block.thread();
-        while index < passes * DIGITS {
-            let count = counters.get(index);
+        while index < progress.passes * DIGITS {
+            let count = self.counts.get(index);
             if count != 0 {
-                // SAFETY: there is a total per pass and digit.
-                unsafe { self.totals.atomic(index.into(), Device).fetch_add(count.into()) };
+                total(index).fetch_add(count.into());
             }
             index += block.threads();
         }
-        // The fences around the ticket show every block's additions to the block that draws the last. Every
-        // thread has one, since on gfx9 a barrier does not wait for additions that are still in flight.
+        // The fences around the question show every block's additions to the last block. Every thread has
+        // one, since on gfx9 a barrier does not wait for additions that are still in flight.
         block.fence(Device);
         block.barrier();
-        let ticket = booth.share(block, || {
+        if block.thread() == 0 {
             block.fence(Device);
-            let ticket = self.state.draw(block, 0);
+            self.is_last.set(0, is_last().into());
             block.fence(Device);
-            ticket
-        });
-        if ticket.number() != block.count() - 1 {
+        }
+        block.barrier();
+        if self.is_last.get(0) == 0 {
             return;
         }
 
         let digit = block.thread();
-        for pass in 0..passes {
-            let index = u64::from(pass * DIGITS + digit);
-            // SAFETY: there is a total and a start per pass and digit.
-            unsafe {
-                let total =
-                    if digit < DIGITS { self.totals.atomic(index, Device).load() } else { 0 };
-                let start = block_scan.exclusive(block, total, &Sum).before;
-                if digit < DIGITS {
-                    self.totals.atomic(index, Device).store(0);
-                    self.progress.set_start(0, pass, digit, start);
-                }
+        for pass in 0..progress.passes {
+            let index = pass * DIGITS + digit;
+            let count = if digit < DIGITS { total(index).load() } else { 0 };
+            let start = self.scan.exclusive(block, count, &Sum).before;
+            if digit < DIGITS {
+                total(index).store(0);
+                // SAFETY: the caller's promise.
+                unsafe { progress.set_start(0, pass, digit, start) };
             }
         }
     }

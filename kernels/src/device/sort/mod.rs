@@ -2,7 +2,8 @@
 //!
 //! A large input takes the Onesweep route (Adinets and Merrill, 2022): [`SortCount`] finds where
 //! every digit of every pass starts, and then each [`SortPass`] moves the keys once. An input of one
-//! tile is sorted by [`SortSmall`] without leaving shared memory.
+//! tile is sorted by [`SortSmall`] without leaving shared memory. The passes also serve the long segments of a
+//! segmented sort, which [`SegmentCount`] prepares.
 //!
 //! Kernels see keys as unsigned bits and never change them. The key's type, the direction and the
 //! bit range are arguments, so one kernel serves every key of a size.
@@ -10,12 +11,17 @@
 mod count;
 mod pass;
 mod progress;
+mod route;
 mod small;
+mod tiling;
 
-pub use count::SortCount;
+pub use count::{SegmentCount, SortCount};
 pub use pass::SortPass;
 pub use progress::Progress;
+pub(crate) use route::number;
+pub use route::{AsBits, Route, Stored};
 pub use small::SortSmall;
+pub use tiling::{Segment, Tiling};
 
 use crate::key::{Bits, DIGIT_BITS, KeyOrder};
 

@@ -4,28 +4,28 @@
 //! places.
 
 use super::progress::Cell;
-use super::{Bits, DIGIT_BITS, DIGITS, KeyOrder, Progress};
+use super::{Bits, DIGIT_BITS, DIGITS, KeyOrder, Progress, Route, Segment, Tiling, number};
 use crate::Pod;
 use crate::arch::opaque;
 use crate::block::{Block, RadixRank};
-use crate::device::state::{State, TicketBooth};
+use crate::device::state::State;
 use crate::device::warp_start;
-use crate::io::{Layout, Span, SpanMut, Writer};
+use crate::io::{Reader, Writer};
 use crate::kernel::Kernel;
 use crate::shared::{Arena, Shared};
 use crate::team::{Stage, Team};
 use crate::thread::Registers;
 use crate::tuning::{Algorithm, Tuning};
 
-/// One pass of a sort. Launch a block per tile. `V` is `()` for keys alone.
+/// One pass of a sort. Launch the blocks that its tiling asks for.
 #[derive(Clone, Copy)]
-pub struct SortPass<B, V> {
-    /// The keys and as many values, as the pass before left them.
-    pub from: (Span<B>, Span<V>),
-    /// Other memory of the same lengths.
-    pub to: (SpanMut<B>, SpanMut<V>),
+pub struct SortPass<K: Reader, V: Reader, T> {
+    /// From what the pass before left, to other memory.
+    pub route: Route<K, V>,
+    /// The tiles, which have this kernel's size.
+    pub tiling: T,
     /// The keys' order.
-    pub order: KeyOrder<B>,
+    pub order: KeyOrder<K::Item>,
     /// The number of this pass.
     pub pass: u32,
     /// As the launch before left it.
@@ -36,7 +36,6 @@ pub struct SortPass<B, V> {
 
 /// The shared memory of [`SortPass`].
 pub struct PassStorage<B, V> {
-    booth: TicketBooth,
     keys: Shared<B>,
     values: Shared<V>,
     rank: RadixRank,
@@ -44,39 +43,66 @@ pub struct PassStorage<B, V> {
     offsets: Shared<u64>,
 }
 
-impl<B: Bits, V: Pod> Kernel for SortPass<B, V> {
-    type Storage = PassStorage<B, V>;
+impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> Kernel
+    for SortPass<R, S, T>
+{
+    type Storage = (T::Storage, PassStorage<B, V>);
 
     const TUNING: Tuning = Tuning::table(Algorithm::SortPass, size_of::<B>() + size_of::<V>());
 
     fn storage(&self, arena: &mut Arena) -> Self::Storage {
-        PassStorage {
-            booth: TicketBooth::new(arena),
+        let shared = PassStorage {
             keys: arena.array(arena.shape().tile()),
             values: arena.array(arena.shape().tile()),
             rank: RadixRank::new(arena, DIGIT_BITS),
             offsets: arena.array(DIGITS),
-        }
+        };
+        (T::storage(arena), shared)
     }
 
-    fn run(&self, block: &Block, mut shared: Self::Storage) {
-        let (shape, warp, len) = (block.shape(), block.warp(), self.from.0.len());
-        let tile = shared.booth.share(block, || self.state.draw(block, 0)).number();
+    fn run(&self, block: &Block, (queue, mut shared): Self::Storage) {
+        self.tiling.for_my_tiles(
+            block,
+            queue,
+            self.route.from.keys,
+            Some(&self.state),
+            |segment, tile| self.move_tile(block, &mut shared, segment, tile),
+        );
+    }
+}
+
+impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> SortPass<R, S, T> {
+    fn move_tile(
+        &self,
+        block: &Block,
+        shared: &mut PassStorage<B, V>,
+        segment: &Segment,
+        tile: u32,
+    ) {
+        let (shape, warp, Route { from, to }) = (block.shape(), block.warp(), self.route);
         let digit = self.order.digit(self.pass);
+        let in_tile = (segment.len - u64::from(tile) * u64::from(shape.tile()))
+            .min(shape.tile().into()) as u32;
 
         // Load. Nothing waits for the values until they are placed, so they need no staging.
         let (stage, start) = (Stage::new(warp, shared.keys, shape.items), warp_start(block, tile));
         let (mut keys, mut values) = (Registers::new(), Registers::new());
         let (keys, values) = (keys.items(shape.items), values.items(shape.items));
-        stage.load(&self.from.0, start, self.order.last_key());
-        if size_of::<V>() > 0 {
-            warp.load_striped(&self.from.1, start, values);
+        stage.load(&segment.of(from.keys), start, self.order.last_key());
+        if self.route.numbers_values() {
+            for row in 0..shape.items {
+                values[row as usize] = number(start + u64::from(row * warp.size() + warp.lane()));
+            }
+        } else if size_of::<V>() > 0 {
+            warp.load_striped(&segment.of(from.values), start, values);
         }
         warp.sync();
         stage.read_striped(keys);
 
         // Count, and tell later tiles at once. Padding is counted too, but no tile follows it.
-        let cell = Cell { progress: &self.progress, pass: self.pass, tile, digit: block.thread() };
+        // A listed segment of one tile was not counted before, and has no one to tell.
+        let (progress, is_alone) = (self.progress.of(segment), !T::IS_WHOLE && segment.tiles == 1);
+        let cell = Cell { progress: &progress, pass: self.pass, tile, digit: block.thread() };
         let (mut my_count, mut my_first) = (0, 0);
         shared.rank.count(
             block,
@@ -93,40 +119,56 @@ impl<B: Bits, V: Pod> Kernel for SortPass<B, V> {
         // Put the tile in order, which gives earlier tiles time to publish.
         // Finding each digit again spares the two registers per key that keeping it would take.
         let digit = self.order.digit(opaque(self.pass));
-        for row in 0..shape.items as usize {
-            let place = shared.rank.rank(block, digit(keys[row]));
-            shared.keys.set(place, keys[row]);
-            shared.values.set(place, values[row]);
+        // Partial tiles are common in a table, so there a warp that has only padding is spared this.
+        if T::IS_WHOLE || start < segment.len {
+            for row in 0..shape.items as usize {
+                let place = shared.rank.rank(block, digit(keys[row]));
+                shared.keys.set(place, keys[row]);
+                shared.values.set(place, values[row]);
+            }
         }
         if block.thread() < DIGITS {
-            // SAFETY: just checked.
-            let place = unsafe { cell.place(warp, block.count(), my_count) };
-            shared.offsets.set(block.thread(), place.wrapping_sub(my_first.into()));
+            let place = if is_alone {
+                my_first.into()
+            } else {
+                // SAFETY: this thread has a digit.
+                unsafe { cell.place(warp, segment.tiles, my_count) }
+            };
+            // A source that has changed its answers since they were counted must still stay inside.
+            let last_place =
+                segment.len - u64::from(my_count.min(in_tile.saturating_sub(my_first)));
+            let index = segment.start + place.min(last_place);
+            shared.offsets.set(block.thread(), index.wrapping_sub(my_first.into()));
         }
         block.barrier();
 
         // Store.
-        let in_tile =
-            (len - u64::from(tile) * u64::from(shape.tile())).min(shape.tile().into()) as u32;
-        let store = |place: u32| {
+        let store = |place: u32, keeps_key: bool| {
             let key = shared.keys.get(place);
             let index = shared.offsets.get(digit(key)).wrapping_add(place.into());
-            // SAFETY: the counts are those of these very keys, so the places are a permutation.
+            // SAFETY: the offsets keep each digit's keys inside the segment.
             unsafe {
-                self.to.0.write(index, key);
-                self.to.1.write(index, shared.values.get(place));
+                if keeps_key {
+                    to.keys.write(index, key);
+                }
+                to.values.write(index, shared.values.get(place));
             }
         };
-        if in_tile == shape.tile() {
+        let store_all = |keeps_keys: bool| {
             for row in 0..shape.items {
-                store(row * shape.threads + block.thread());
+                store(row * shape.threads + block.thread(), keeps_keys);
             }
-        } else {
+        };
+        if in_tile < shape.tile() {
             let mut place = block.thread();
             while place < in_tile {
-                store(place);
+                store(place, self.route.keeps_keys());
                 place += shape.threads;
             }
+        } else if self.route.keeps_keys() {
+            store_all(true);
+        } else {
+            store_all(false);
         }
     }
 }

@@ -7,9 +7,10 @@
 //! The count has 30 bits. A longer input is cut into portions, each of which counts from zero and is
 //! given 64-bit starting places by the last tile of the portion before.
 
-use super::DIGITS;
+use super::{DIGITS, Segment};
 use crate::arch::Scope::Device;
 use crate::block::Block;
+use crate::device::sweep::Share;
 use crate::io::{Layout, SpanMut, Writer};
 use crate::warp::Warp;
 
@@ -35,17 +36,33 @@ impl Progress {
     /// A portion has fewer items than this.
     pub const PORTION_LIMIT: u32 = 1 << COUNT_BITS;
 
-    /// Empties what the passes will write. All threads of the launch before them call this.
-    pub(super) fn clear(&self, block: &Block) {
-        let team = u64::from(block.count()) * u64::from(block.threads());
-        let rank =
-            u64::from(block.index()) * u64::from(block.threads()) + u64::from(block.thread());
+    /// The share of one segment, whose tiles and portions then count from zero.
+    pub(super) fn of(&self, segment: &Segment) -> Self {
+        let counts = self.counts.part(u64::from(segment.first_tile) * u64::from(DIGITS), u64::MAX);
+        let starts = self.starts.part(self.start_index(segment.first_portion, 0, 0), u64::MAX);
+        Self { counts, starts, ..*self }
+    }
+
+    /// With the counts of just these tiles.
+    pub(super) fn of_tiles(&self, first: u32, tiles: u32) -> Self {
+        let words = |tiles: u32| u64::from(tiles) * u64::from(DIGITS);
+        Self { counts: self.counts.part(words(first), words(tiles)), ..*self }
+    }
+
+    /// Empties what the tiles will publish.
+    pub(super) fn clear_counts(&self, block: &Block, share: Share) {
+        let (rank, team) = share.threads(block);
         let mut index = 4 * rank;
         while index < self.counts.len() {
             // SAFETY: the counts are aligned, and a multiple of 4 long.
             unsafe { self.counts.write_run(index, 4, |_| 0) };
             index += 4 * team;
         }
+    }
+
+    /// Empties the starts of all portions but the first.
+    pub(super) fn clear_later_starts(&self, block: &Block, share: Share) {
+        let (rank, team) = share.threads(block);
         let mut index = self.start_index(1, 0, 0) + rank;
         while index < self.starts.len() {
             // SAFETY: just checked.
@@ -104,7 +121,8 @@ impl Cell<'_> {
                 true => 0,
                 false => self.look_back(warp),
             };
-            self.publish(COMPLETE, before + count);
+            // Only keys that changed after they were counted can reach the status bits.
+            self.publish(COMPLETE, (before + count) % Progress::PORTION_LIMIT);
             let place = start + u64::from(before);
             if (self.tile + 1) >> shift != portion && self.tile + 1 < tiles {
                 self.progress.set_start(

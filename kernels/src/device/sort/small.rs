@@ -1,28 +1,29 @@
 //! Sorts one tile in one launch.
 
-use super::{Bits, DIGIT_BITS, KeyOrder};
+use super::{Bits, DIGIT_BITS, KeyOrder, Route, number};
 use crate::Pod;
 use crate::block::{Block, RadixRank};
+use crate::device::deferred::Limit;
 use crate::device::warp_start;
-use crate::io::{Layout, SpanMut};
+use crate::io::{Counting, Map, Reader, Window};
 use crate::kernel::Kernel;
 use crate::pod::zeroed;
 use crate::shared::{Arena, Shared};
 use crate::team::Stage;
 use crate::tuning::{Algorithm, Tuning};
 
-/// Sorts in place. Launch one block. `V` is `()` for keys alone.
+/// Launch one block.
 #[derive(Clone, Copy)]
-pub struct SortSmall<B, V> {
-    /// At most a tile of keys.
-    pub keys: SpanMut<B>,
-    /// As many values.
-    pub values: SpanMut<V>,
+pub struct SortSmall<K: Reader, V: Reader> {
+    /// At most a tile of pairs. The output is the input's own memory, or none of it.
+    pub route: Route<K, V>,
+    /// How many of them count.
+    pub limit: Limit,
     /// The keys' order.
-    pub order: KeyOrder<B>,
+    pub order: KeyOrder<K::Item>,
 }
 
-impl<B: Bits, V: Pod> Kernel for SortSmall<B, V> {
+impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>> Kernel for SortSmall<R, S> {
     /// The keys and the values have two tiles each, which the passes go back and forth between.
     type Storage = (Shared<B>, Shared<V>, RadixRank);
 
@@ -34,7 +35,8 @@ impl<B: Bits, V: Pod> Kernel for SortSmall<B, V> {
     }
 
     fn run(&self, block: &Block, (keys, values, mut rank): Self::Storage) {
-        let (warp, tile, len) = (block.warp(), block.shape().tile(), self.keys.len());
+        let (warp, tile, Route { from, to }) = (block.warp(), block.shape().tile(), self.route);
+        let len = self.limit.len(block, from.keys.len());
         let before_pass =
             |pass: u32| (keys.part(pass % 2 * tile, tile), values.part(pass % 2 * tile, tile));
         let stages = |pass: u32| {
@@ -44,9 +46,11 @@ impl<B: Bits, V: Pod> Kernel for SortSmall<B, V> {
         let (start, has_values) = (warp_start(block, 0), size_of::<V>() > 0);
 
         let (first_keys, first_values) = stages(0);
-        first_keys.load(&self.keys.span(), start, self.order.last_key());
-        if has_values {
-            first_values.load(&self.values.span(), start, zeroed());
+        first_keys.load(&Window::new(from.keys, 0..len), start, self.order.last_key());
+        if self.route.numbers_values() {
+            first_values.load(&Map(Counting { start: 0, len }, number), start, zeroed());
+        } else if has_values {
+            first_values.load(&Window::new(from.values, 0..len), start, zeroed());
         }
         block.barrier();
 
@@ -67,9 +71,9 @@ impl<B: Bits, V: Pod> Kernel for SortSmall<B, V> {
         block.barrier();
 
         let (last_keys, last_values) = stages(self.order.passes());
-        last_keys.store(&self.keys, start);
+        last_keys.store(&to.keys.part(0, len), start);
         if has_values {
-            last_values.store(&self.values, start);
+            last_values.store(&to.values.part(0, len), start);
         }
     }
 }
