@@ -50,7 +50,13 @@ const VARIANTS: &[(&str, u32)] = &[
 ];
 
 fn expected(kernel: &CompiledKernel, image: &Image) -> Expected {
-    expected_of(kernel.symbol, image.tuned.shape.items)
+    let expected = expected_of(kernel.symbol, image.tuned.shape.items);
+    if !kernel.symbol.ends_with("_scattered_u32_sum") {
+        return expected;
+    }
+    // Items of ranges are found one by one, and their reduction uses its two scans in a loop.
+    let reuses = if kernel.symbol.contains("_reduce_") { 2 } else { 0 };
+    Expected { barriers: expected.barriers + reuses, wide_loads: 0, wide_stores: 0, ..expected }
 }
 
 fn expected_of(symbol: &str, items_per_thread: u32) -> Expected {

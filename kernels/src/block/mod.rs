@@ -17,7 +17,7 @@ pub use radix_sort::RadixSort;
 pub use run_length::RunLengthDecode;
 pub use scan::{BlockScan, Scanned};
 
-use crate::arch::{Hardware, Scope, Shape};
+use crate::arch::{Hardware, Scope, Shape, opaque};
 use crate::team::Team;
 use crate::warp::Warp;
 
@@ -42,8 +42,22 @@ pub struct Block<'a> {
 
 impl<'a> Block<'a> {
     pub(crate) fn new(hardware: Hardware<'a>, count: u32) -> Self {
-        let warp = Warp::new(hardware, hardware.shape().lanes);
-        Self { hardware, shape: hardware.shape(), thread: hardware.thread(), count, warp }
+        Self::of_thread(hardware, hardware.thread(), count)
+    }
+
+    fn of_thread(hardware: Hardware<'a>, thread: u32, count: u32) -> Self {
+        let warp = Warp::new(hardware, thread, hardware.shape().lanes);
+        Self { hardware, shape: hardware.shape(), thread, count, warp }
+    }
+
+    /// The same block, for one `round` of a loop. What is computed from its thread's place is not kept from one
+    /// round to the next, which on AMD would fill the scalar registers with lane masks.
+    pub(crate) fn afresh(&self, round: u32) -> Self {
+        Self::of_thread(
+            self.hardware,
+            (self.thread ^ opaque(round) ^ round) % self.threads(),
+            self.count,
+        )
     }
 
     /// This block as one of a launch of `count` blocks, unless it would not be in that.
@@ -89,7 +103,7 @@ impl<'a> Block<'a> {
             lanes >= 1 && lanes <= self.shape.lanes,
             "a logical warp must fit in a hardware warp"
         );
-        Warp::new(self.hardware, lanes)
+        Warp::new(self.hardware, self.thread, lanes)
     }
 
     /// Waits for the other threads, and makes their writes visible.

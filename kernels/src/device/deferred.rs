@@ -99,7 +99,13 @@ impl<T: Pod> Seed<T> {
     }
 
     pub(super) fn get(&self) -> T {
+        if self.address == 0 {
+            return self.value;
+        }
         // SAFETY: it is the address of a span's item.
-        if self.address == 0 { self.value } else { unsafe { *arch::global(self.address).cast() } }
+        let stored = unsafe { *arch::global(self.address).cast() };
+        // Or the optimiser would make one load of the two, and put the arguments on a stack for it.
+        arch::issue_loads();
+        stored
     }
 }

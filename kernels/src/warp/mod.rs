@@ -26,8 +26,8 @@ pub struct Warp<'a> {
 }
 
 impl<'a> Warp<'a> {
-    pub(crate) fn new(hardware: Hardware<'a>, width: u32) -> Self {
-        let (shape, thread) = (hardware.shape(), hardware.thread());
+    pub(crate) fn new(hardware: Hardware<'a>, thread: u32, width: u32) -> Self {
+        let shape = hardware.shape();
         let (hardware_warp, hardware_lane) = (thread / shape.lanes, thread % shape.lanes);
         let first = hardware_lane / width * width;
         let all_full = shape.lanes.is_multiple_of(width) && shape.threads.is_multiple_of(width);

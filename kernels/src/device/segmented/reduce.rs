@@ -103,6 +103,8 @@ where
         let (mut carry, mut held) = (Segmented(*operator).identity(), (0, operator.identity()));
         let mut tile = u64::from(ticket.number()) * each;
         let earlier = loop {
+            let fresh = Self::MAY_OVERLAP.then(|| block.afresh(tile as u32));
+            let block = fresh.as_ref().unwrap_or(block);
             let steps = path.min(tile * tile_steps)..path.min((tile + 1) * tile_steps);
             let had_end = carry.heads != 0;
             let (first, ends) = self.reduce_tile(block, &mut shared, &covered, steps, &mut carry);
