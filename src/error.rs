@@ -66,6 +66,14 @@ pub enum Error {
         "the bits {bits:?} are not a range inside a key of {key_bits} bits: choose a rising range within 0..{key_bits}"
     )]
     BadBitRange { bits: Range<u32>, key_bits: u32 },
+    #[error(
+        "{keys} keys are not whole rows of {row_len}, or {top} results are not the same number for each: pass lengths that divide evenly"
+    )]
+    UnevenRows { keys: u64, row_len: u64, top: u64 },
+    #[error("the top {k} of {len} keys were asked for: pass an output no longer than the input")]
+    TooFewKeys { k: u64, len: u64 },
+    #[error("the indices of {len} keys do not fit `{index}`: use a wider type")]
+    NarrowIndices { len: usize, index: &'static str },
     #[error("the histogram's range {range} is empty: its start must be below its end")]
     EmptyRange { range: String },
     #[error(

@@ -17,6 +17,7 @@ mod stream;
 pub use algorithms::axes::Axis;
 pub use algorithms::histogram::{Bins, Edges, Even};
 pub use algorithms::segments::{Chunks, Heads, Offsets, Ranges, Segments};
+pub use algorithms::sort::top_k::{PerRow, Sorted, TopOrder};
 pub use algorithms::sort::{Ascending, Descending, NumPyOrder, Order, SortIndex, SortOrder};
 #[doc(hidden)]
 pub use backend::hip::api::DECLARATIONS as HIP_DECLARATIONS;

@@ -40,6 +40,10 @@ const FAMILIES: &[(&str, u32, Wide, bool)] = &[
     ("segmented_copy",     1, Wide::Stores,         false), // search
     ("merge_pairs",        3, Wide::LoadsAndStores, false), // search, load, before the store
     ("search_map",         1, Wide::Loads,          false), // after the tree
+    ("top_k_sample",       4, Wide::Nothing,        true),  // clear, narrow's two, scan
+    ("top_k_filter",       3, Wide::Loads,          true),  // ticket, scan, prefix
+    ("top_k_select",      12, Wide::Loads,          true),  // two tasks' four, narrow's two, clear, flush, scan, reuse, list's two
+    ("top_k_short",        0, Wide::Loads,          false),
     ("transform_constant", 0, Wide::Stores,         false),
 ];
 

@@ -19,6 +19,9 @@ use crate::device::segmented::{
 use crate::device::segmented_sort::{ListSegments, SortShort, Table};
 use crate::device::select::{Select, Split};
 use crate::device::sort::{SegmentCount, SortCount, SortPass, SortSmall};
+use crate::device::top_k::{
+    Chosen, Companion, Indices, TopKFilter, TopKSample, TopKSelect, TopKShort, Values,
+};
 use crate::device::transform::Transform;
 use crate::extremes::{ArgMax, ArgMin, Locate, Located, MinMax, Twice};
 use crate::io::{Constant, Counting, Discard, Map, Span, SpanMut, Zip};
@@ -57,6 +60,13 @@ fn list(visit: &mut dyn FnMut(&str)) {
     });
     for_each!(T in [u8, u16, u32, u64, i8, i16, i32, i64] {
         build::<Histogram<Span<T>, IntegerBins<T>>>(visit);
+    });
+    build::<TopKSample<Span<u32>>>(visit);
+    build::<TopKFilter<Span<u32>>>(visit);
+    for_each!(C in [Values<Constant<()>>, Values<Span<u32>>, Indices<u32>] {
+        type Results = Chosen<C, SpanMut<u32>, SpanMut<<C as Companion>::Item>>;
+        build::<TopKSelect<Span<u32>, Results>>(visit);
+        build::<TopKShort<Span<u32>, Results>>(visit);
     });
     for_each!(T in [f32, f64] {
         build::<Histogram<Span<T>, FloatBins<T>>>(visit);

@@ -29,6 +29,7 @@ pub enum Algorithm {
     Merge,
     Search,
     Transform,
+    TopK,
 }
 
 impl Algorithm {
@@ -54,12 +55,14 @@ impl Algorithm {
         (Self::Merge, "merge"),
         (Self::Search, "search"),
         (Self::Transform, "transform"),
+        (Self::TopK, "top_k"),
     ];
 
     /// The fewest threads per block that its kernel works with.
     fn min_threads(self) -> u32 {
         match self {
             Self::SortCount | Self::SortPass | Self::SortSmall => crate::device::sort::DIGITS,
+            Self::TopK => crate::device::sort::DIGITS,
             _ => 64,
         }
     }

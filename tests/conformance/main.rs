@@ -23,6 +23,7 @@ mod sort_by;
 mod sort_forms;
 mod sort_keys;
 mod streams;
+mod top_k;
 mod transform;
 mod workspace;
 

@@ -30,6 +30,7 @@ mod split_search;
 pub mod state;
 mod sweep;
 pub mod three_way;
+pub mod top_k;
 pub mod transform;
 mod two_windows;
 

@@ -4,7 +4,7 @@ mod numpy;
 mod ranking;
 mod tuple;
 
-use core::ops::{BitXor, Not, Range};
+use core::ops::{BitAnd, BitXor, Not, Range};
 
 pub use numpy::NumPy;
 pub use ranking::Ranking;
@@ -17,7 +17,9 @@ use crate::sealed::Sealed;
 pub const DIGIT_BITS: u32 = 8;
 
 /// An unsigned integer that holds a key.
-pub trait Bits: Sealed + Pod + Ord + BitXor<Output = Self> + Not<Output = Self> {
+pub trait Bits:
+    Sealed + Pod + Ord + BitAnd<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
     /// No bit set.
     const ZERO: Self;
     /// The highest bit.
@@ -27,6 +29,9 @@ pub trait Bits: Sealed + Pod + Ord + BitXor<Output = Self> + Not<Output = Self> 
 
     /// The 32 bits from `shift` up.
     fn window(self, shift: u32) -> u32;
+
+    /// As much of `window` as fits from `shift` up.
+    fn from_window(window: u32, shift: u32) -> Self;
 
     /// Whether the highest bit is set.
     fn is_negative(self) -> bool;
@@ -84,6 +89,11 @@ macro_rules! bits {
             #[inline]
             fn window(self, shift: u32) -> u32 {
                 if Self::BITS > 32 { (self >> shift) as u32 } else { self as u32 >> shift }
+            }
+
+            #[inline]
+            fn from_window(window: u32, shift: u32) -> Self {
+                (window as Self) << shift
             }
 
             #[inline]
@@ -200,5 +210,16 @@ impl<B: Bits> KeyOrder<B> {
             let key = key.canonical();
             (key.window(shift) ^ if key.is_negative() { flip_negative } else { flip }) & mask
         }
+    }
+
+    /// The part of a rank that has `digit` in `pass`.
+    pub(crate) fn digit_in_place(&self, pass: u32, digit: u32) -> B {
+        let shift = self.first_bit + pass * DIGIT_BITS;
+        B::from_window(digit & ((1 << DIGIT_BITS.min(self.end_bit - shift)) - 1), shift)
+    }
+
+    /// The bits that count.
+    pub(crate) fn bit_range(&self) -> Range<u32> {
+        self.first_bit..self.end_bit
     }
 }

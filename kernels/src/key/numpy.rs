@@ -2,7 +2,7 @@
 //!
 //! They are a type of their own, so that the default order's kernels pay nothing for them.
 
-use core::ops::{BitXor, Not};
+use core::ops::{BitAnd, BitXor, Not};
 
 use super::{Bits, RadixKey};
 use crate::sealed::Sealed;
@@ -14,6 +14,14 @@ use crate::sealed::Sealed;
 pub struct NumPy<B, const INFINITY: u128>(pub(crate) B);
 
 impl<B, const INFINITY: u128> Sealed for NumPy<B, INFINITY> {}
+
+impl<B: Bits, const INFINITY: u128> BitAnd for NumPy<B, INFINITY> {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
 
 impl<B: Bits, const INFINITY: u128> BitXor for NumPy<B, INFINITY> {
     type Output = Self;
@@ -40,6 +48,10 @@ impl<B: Bits, const INFINITY: u128> Bits for NumPy<B, INFINITY> {
         self.0.window(shift)
     }
 
+    fn from_window(window: u32, shift: u32) -> Self {
+        Self(B::from_window(window, shift))
+    }
+
     fn is_negative(self) -> bool {
         self.0.is_negative()
     }
@@ -55,8 +67,7 @@ impl<B: Bits, const INFINITY: u128> Bits for NumPy<B, INFINITY> {
     /// Padding needs a key that is last in every digit. Descending, that has to be the negative
     /// infinity, so it takes the place of the lowest NaN.
     fn canonical(self) -> Self {
-        let (magnitude, infinity) =
-            (B::truncate(self.widen() & !B::SIGN.widen()), B::truncate(INFINITY));
+        let (magnitude, infinity) = (self.0 & !B::SIGN, B::truncate(INFINITY));
         if magnitude > infinity {
             !Self::SIGN
         } else if self == Self::SIGN {

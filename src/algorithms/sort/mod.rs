@@ -10,6 +10,7 @@ mod passes;
 mod routes;
 mod segmented;
 mod segmented_by_comparison;
+pub mod top_k;
 mod whole;
 
 use bytemuck::Pod;
