@@ -44,6 +44,18 @@ impl RadixRank {
         block: &Block,
         rows: u32,
         digit_in_row: impl Fn(u32) -> u32,
+        counted: impl FnMut(u32, u32),
+        placed: impl FnMut(u32, u32),
+    ) {
+        self.count_if(block, (true, rows), digit_in_row, counted, placed);
+    }
+
+    /// Like [`Self::count`], but only in the warps that have keys.
+    pub(crate) fn count_if(
+        &mut self,
+        block: &Block,
+        (has_keys, rows): (bool, u32),
+        digit_in_row: impl Fn(u32) -> u32,
         mut counted: impl FnMut(u32, u32),
         mut placed: impl FnMut(u32, u32),
     ) {
@@ -51,8 +63,10 @@ impl RadixRank {
         let (warp, mine) = (block.warp(), self.warp_counters(block));
         mine.clear(warp.lane(), warp.size());
         warp.sync();
-        for row in 0..rows {
-            mine.atomic(digit_in_row(row) & self.mask()).fetch_add(1);
+        if has_keys {
+            for row in 0..rows {
+                mine.atomic(digit_in_row(row) & self.mask()).fetch_add(1);
+            }
         }
         block.barrier();
 

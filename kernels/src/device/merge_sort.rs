@@ -72,7 +72,7 @@ where
 
     fn run(&self, block: &Block, (queue, mut sort): Self::Storage) {
         let (from, shape, has_values) = (self.route.from, block.shape(), size_of::<V>() > 0);
-        self.tiling.for_my_tiles(block, queue, from.keys, None, |segment, tile| {
+        self.tiling.for_my_tiles(block, queue, from.keys, None, |block, segment, tile| {
             let start = u64::from(tile) * u64::from(shape.tile());
             let (mut key_room, mut value_room) = (Registers::new(), Registers::new());
             let (keys, values) = (key_room.items(shape.items), value_room.items(shape.items));
@@ -126,7 +126,7 @@ impl<K: Pod, V: Pod, T: Tiling, F: Fn(&K, &K) -> Ordering + Copy> Kernel for Mer
     }
 
     fn run(&self, block: &Block, (queue, merge): Self::Storage) {
-        self.tiling.for_my_tiles(block, queue, self.output.keys, None, |segment, number| {
+        self.tiling.for_my_tiles(block, queue, self.output.keys, None, |block, segment, number| {
             let Some(passes_after) = passes(segment.tiles).checked_sub(self.pass + 1) else {
                 return;
             };

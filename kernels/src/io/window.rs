@@ -21,6 +21,12 @@ impl<S: Layout> Window<S> {
             len: range.end.min(inner.len()).saturating_sub(range.start),
         }
     }
+
+    /// # Safety
+    /// `inner` has `len` items from `start` on.
+    pub(crate) unsafe fn inside(inner: S, start: u64, len: u64) -> Self {
+        Self { inner, start, len }
+    }
 }
 
 // SAFETY: the window lies inside the inner sequence.

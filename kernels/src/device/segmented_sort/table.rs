@@ -125,7 +125,7 @@ unsafe impl Tiling for Table {
         (next, entry): Self::Storage,
         _: impl Layout,
         state: Option<&State>,
-        mut work: impl FnMut(&Segment, u32),
+        mut work: impl FnMut(&Block, &Segment, u32),
     ) {
         const DONE: u32 = u32::MAX;
         let (tiles, mut in_turn) = (self.tiles(block.warp()), block.index());
@@ -133,6 +133,7 @@ unsafe impl Tiling for Table {
             return;
         }
         loop {
+            let block = &block.afresh(in_turn);
             if block.thread() == 0 {
                 // Each block ends with one ticket that is past the tiles.
                 let tile = match state {
@@ -152,7 +153,7 @@ unsafe impl Tiling for Table {
             }
             let segment = unpack(entry.get(0));
             block.barrier();
-            work(&segment, tile - segment.first_tile);
+            work(block, &segment, tile - segment.first_tile);
             in_turn += block.count();
         }
     }

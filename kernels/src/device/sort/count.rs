@@ -78,6 +78,9 @@ impl<K: Reader<Item: Bits>> Kernel for SegmentCount<K> {
     /// A block takes consecutive tiles, so that it hands in its counts once for each segment.
     fn run(&self, block: &Block, mut counters: Counters) {
         let (tiles, tile_len) = (self.table.tiles(block.warp()), u64::from(self.table.tile));
+        if block.index() >= tiles {
+            return;
+        }
         let per_block = tiles.div_ceil(block.count());
         let mut next = block.index() * per_block;
         let end = tiles.min(next + per_block);

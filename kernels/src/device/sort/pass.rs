@@ -10,7 +10,7 @@ use crate::arch::opaque;
 use crate::block::{Block, RadixRank};
 use crate::device::state::State;
 use crate::device::warp_start;
-use crate::io::{Reader, Writer};
+use crate::io::{Reader, Window, Writer};
 use crate::kernel::Kernel;
 use crate::shared::{Arena, Shared};
 use crate::team::{Stage, Team};
@@ -66,7 +66,7 @@ impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> Kerne
             queue,
             self.route.from.keys,
             Some(&self.state),
-            |segment, tile| self.move_tile(block, &mut shared, segment, tile),
+            |block, segment, tile| self.move_tile(block, &mut shared, segment, tile),
         );
     }
 }
@@ -80,7 +80,9 @@ impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> SortP
         tile: u32,
     ) {
         let (shape, warp, Route { from, to }) = (block.shape(), block.warp(), self.route);
-        let digit = self.order.digit(self.pass);
+        // What a loop over tiles derives from the pass must not be kept in scalar registers between them.
+        let pass = if T::IS_WHOLE { self.pass } else { self.pass ^ opaque(tile) ^ tile };
+        let digit = self.order.digit(pass);
         let in_tile = (segment.len - u64::from(tile) * u64::from(shape.tile()))
             .min(shape.tile().into()) as u32;
 
@@ -88,25 +90,34 @@ impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> SortP
         let (stage, start) = (Stage::new(warp, shared.keys, shape.items), warp_start(block, tile));
         let (mut keys, mut values) = (Registers::new(), Registers::new());
         let (keys, values) = (keys.items(shape.items), values.items(shape.items));
-        stage.load(&segment.of(from.keys), start, self.order.last_key());
-        if self.route.numbers_values() {
-            for row in 0..shape.items {
-                values[row as usize] = number(start + u64::from(row * warp.size() + warp.lane()));
+        // Partial tiles are common in a table, so there a warp that would have only padding sits out.
+        let has_keys = T::IS_WHOLE || start < segment.len;
+        if has_keys {
+            // SAFETY: the segment is inside the input.
+            let own_keys = unsafe { Window::inside(from.keys, segment.start, segment.len) };
+            stage.load(&own_keys, start, self.order.last_key());
+            if self.route.numbers_values() {
+                for row in 0..shape.items {
+                    values[row as usize] =
+                        number(start + u64::from(row * warp.size() + warp.lane()));
+                }
+            } else if size_of::<V>() > 0 {
+                // SAFETY: there is a value for each key.
+                let own_values = unsafe { Window::inside(from.values, segment.start, segment.len) };
+                warp.load_striped(&own_values, start, values);
             }
-        } else if size_of::<V>() > 0 {
-            warp.load_striped(&segment.of(from.values), start, values);
+            warp.sync();
+            stage.read_striped(keys);
         }
-        warp.sync();
-        stage.read_striped(keys);
 
         // Count, and tell later tiles at once. Padding is counted too, but no tile follows it.
         // A listed segment of one tile was not counted before, and has no one to tell.
         let (progress, is_alone) = (self.progress.of(segment), !T::IS_WHOLE && segment.tiles == 1);
-        let cell = Cell { progress: &progress, pass: self.pass, tile, digit: block.thread() };
+        let cell = Cell { progress: &progress, pass, tile, digit: block.thread() };
         let (mut my_count, mut my_first) = (0, 0);
-        shared.rank.count(
+        shared.rank.count_if(
             block,
-            shape.items,
+            (has_keys, shape.items),
             |row| digit(keys[row as usize]),
             |_, count| {
                 my_count = count;
@@ -118,9 +129,8 @@ impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> SortP
 
         // Put the tile in order, which gives earlier tiles time to publish.
         // Finding each digit again spares the two registers per key that keeping it would take.
-        let digit = self.order.digit(opaque(self.pass));
-        // Partial tiles are common in a table, so there a warp that has only padding is spared this.
-        if T::IS_WHOLE || start < segment.len {
+        let digit = self.order.digit(opaque(pass));
+        if has_keys {
             for row in 0..shape.items as usize {
                 let place = shared.rank.rank(block, digit(keys[row]));
                 shared.keys.set(place, keys[row]);

@@ -48,7 +48,7 @@ pub unsafe trait Tiling: Copy {
     /// Takes that.
     fn storage(arena: &mut Arena) -> Self::Storage;
 
-    /// Calls `work` with each of this block's tiles, as a segment and the tile's number in it. Given the
+    /// Calls `work` with the block and each of its tiles, as a segment and the tile's number in it. Given the
     /// `state`, all tiles before one have been started. There is a barrier between two calls.
     fn for_my_tiles(
         &self,
@@ -56,7 +56,7 @@ pub unsafe trait Tiling: Copy {
         storage: Self::Storage,
         input: impl Layout,
         state: Option<&State>,
-        work: impl FnMut(&Segment, u32),
+        work: impl FnMut(&Block, &Segment, u32),
     );
 }
 
@@ -77,7 +77,7 @@ unsafe impl Tiling for Limit {
         booth: TicketBooth,
         input: impl Layout,
         state: Option<&State>,
-        mut work: impl FnMut(&Segment, u32),
+        mut work: impl FnMut(&Block, &Segment, u32),
     ) {
         let Some((block, input)) = &self.tiled(block, input) else { return };
         let tile = match state {
@@ -85,6 +85,6 @@ unsafe impl Tiling for Limit {
             None => block.index(),
         };
         let (len, tiles) = (input.len(), block.count());
-        work(&Segment { start: 0, len, first_tile: 0, tiles, first_portion: 0 }, tile);
+        work(block, &Segment { start: 0, len, first_tile: 0, tiles, first_portion: 0 }, tile);
     }
 }
