@@ -36,10 +36,14 @@ const INNER_BUILD: &str = "LANEWORK_INNER_BUILD";
 /// ```
 ///
 /// Each crate that launches such kernels has `lanework::include_kernels!()`, which runs the build script
-/// again to compile them, or fails the build with a message.
+/// again to compile them, or fails the build with a message. That run ends in this call, so a script that
+/// does other things too should make it first.
 #[cfg(feature = "application")]
 pub fn compile() {
     report(application::compile());
+    if application::Rerun::current().is_some() {
+        std::process::exit(0);
+    }
 }
 
 /// The same as [`compile`].

@@ -33,6 +33,22 @@ fn a_debug_build_has_debug_assertions_and_is_not_repeated() {
     assert_eq!(application.build(&[]).compiled, [""; 0]);
 }
 
+#[test]
+#[ignore = "builds a crate, and needs the simulators"]
+fn a_build_script_may_do_other_things_and_skip_the_call_in_the_second_build() {
+    // The second build has the dev profile, so a script that asks for the profile does the same.
+    let script = r#"fn main() {
+        if std::env::var_os("LANEWORK_INNER_BUILD").is_none() {
+            lanework_build::compile();
+        }
+        assert!(std::env::var_os("LANEWORK_RERUN").is_none(), "the rest of the script ran again");
+    }"#;
+    Application::custom(&program("", SQUARES))
+        .file("build.rs", script)
+        .build(&[])
+        .prints(GPUS, "30");
+}
+
 /// These go together because each would have every dependency compiled again.
 #[test]
 #[ignore = "builds a crate, and needs the simulators"]

@@ -146,6 +146,9 @@ impl Inner<'_> {
             // An empty one also overrides cargo's configuration. Clippy's would lint everything again.
             .env("RUSTC_WORKSPACE_WRAPPER", "")
             .env(INNER_BUILD, "1")
+            // A build script that calls `compile` only in some profiles would leave ours in place, and the macro
+            // would wait for the lock that this process holds.
+            .env(rerun::PROGRAM, "")
             .env("LANEWORK_REFUSAL", REFUSAL)
             .env("LANEWORK_PACKAGE_DIR", &self.package.folder)
             .env("LANEWORK_BITCODE_DIR", &self.folder)

@@ -22,7 +22,7 @@ use crate::{cargo_variable, targets};
 use inner::{Built, Inner};
 use package::Package;
 use programs::{Surveys, Used};
-use rerun::Rerun;
+pub use rerun::Rerun;
 use unit::Unit;
 
 /// Under cargo, this only arranges for `include_kernels!` to run the build script again. That run writes
@@ -32,7 +32,7 @@ pub fn compile() -> Result<()> {
     let Some(Rerun { folder, arguments }) = Rerun::current() else {
         let out_dir = PathBuf::from(cargo_variable("OUT_DIR")?);
         let program = if targets.is_empty() { PathBuf::new() } else { Rerun::prepare(&out_dir)? };
-        println!("cargo::rustc-env=LANEWORK_COMPILER={}", program.display());
+        println!("cargo::rustc-env={}={}", rerun::PROGRAM, program.display());
         return Ok(());
     };
 

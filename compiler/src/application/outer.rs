@@ -35,19 +35,7 @@ impl Outer {
     /// The command of the cargo whose child is compiling `unit`. That need not be an ancestor of this
     /// process: a compiler cache runs rustc from a server.
     pub fn compiling(unit: &Unit) -> Result<Self> {
-        let mark = OsString::from(format!("metadata={}", unit.hash));
-        let processes = Path::new("/proc").read_dir().at(Path::new("/proc"))?;
-        let children = processes
-            .filter_map(|entry| Some(entry.ok()?.path()))
-            .filter(|process| command_line(process).contains(&mark));
-        let (folder, arguments) = children
-            .filter_map(|child| Some(Path::new("/proc").join(status(&child, "PPid:")?)))
-            .filter(|parent| status(parent, "Name:").is_some_and(|name| name.contains("cargo")))
-            // `cargo fix` and others also stand between cargo and rustc.
-            .filter(|parent| !command_line(parent).contains(&mark))
-            .find_map(|parent| Some((parent.join("cwd").read_link().ok()?, command_line(&parent))))
-            .filter(|(_, arguments)| !arguments.is_empty())
-            .ok_or(Error::UnknownCommand)?;
+        let (folder, arguments) = cargo_running(&unit.marks)?;
         let aliases = aliases(&run(cargo(&folder)?.args(["--list", "--color=never"]))?);
         Ok(Self::parse(folder, arguments.into_iter().skip(1).collect(), aliases))
     }
@@ -113,6 +101,24 @@ impl Outer {
     }
 }
 
+/// The folder and the command line of the cargo whose child has all of `marks` among its arguments.
+fn cargo_running(marks: &[OsString]) -> Result<(PathBuf, Vec<OsString>)> {
+    let is_marked = |process: &PathBuf| {
+        let arguments = command_line(process);
+        marks.iter().all(|mark| arguments.contains(mark))
+    };
+    let processes = Path::new("/proc").read_dir().at(Path::new("/proc"))?;
+    let children = processes.filter_map(|entry| Some(entry.ok()?.path())).filter(is_marked);
+    children
+        .filter_map(|child| Some(Path::new("/proc").join(status(&child, "PPid:")?)))
+        .filter(|parent| status(parent, "Name:").is_some_and(|name| name.contains("cargo")))
+        // `cargo fix` and others also stand between cargo and rustc.
+        .filter(|parent| !is_marked(parent))
+        .find_map(|parent| Some((parent.join("cwd").read_link().ok()?, command_line(&parent))))
+        .filter(|(_, arguments)| !arguments.is_empty())
+        .ok_or(Error::UnknownCommand)
+}
+
 /// Empty if the process has ended.
 fn command_line(process: &Path) -> Vec<OsString> {
     let bytes = std::fs::read(process.join("cmdline")).unwrap_or_default();
@@ -172,6 +178,40 @@ mod tests {
         let outer = parse("wide --bin tool -p a input -p 3");
         assert_eq!(outer.features, ["--features", "a/wide"]);
         assert_eq!(outer.packages, ["--package", "a"]);
+    }
+
+    #[test]
+    fn two_checkouts_that_build_at_once_each_find_their_own_cargo() {
+        use std::io::Read;
+        use std::process::{Command, Stdio};
+
+        let checkouts = [(); 2].map(|()| {
+            let folder = tempfile::tempdir().unwrap();
+            let (path, cargo) =
+                (folder.path().canonicalize().unwrap(), folder.path().join("cargo"));
+            std::os::unix::fs::symlink("/bin/sh", &cargo).unwrap();
+            let rustc = r#"sh -c 'echo; read line' metadata=same "dependency=$(pwd -P)"; true"#;
+            let mut cargo = Command::new(cargo);
+            cargo
+                .args(["-c", rustc])
+                .current_dir(&path)
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped());
+            let mut cargo = cargo.spawn().unwrap();
+            cargo.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+            (path, cargo, folder)
+        });
+        for (path, ..) in &checkouts {
+            let arguments =
+                ["metadata=same".into(), format!("dependency={}", path.display()).into()];
+            assert_eq!(
+                &cargo_running(&crate::application::unit::marks(&arguments)).unwrap().0,
+                path
+            );
+        }
+        checkouts
+            .into_iter()
+            .for_each(|(_, mut cargo, _)| assert!(cargo.wait().unwrap().success()));
     }
 
     #[test]

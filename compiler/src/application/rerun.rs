@@ -12,6 +12,9 @@ use crate::error::{At, Result};
 /// Names the folder that [`Rerun::prepare`] filled.
 pub const FOLDER: &str = "LANEWORK_RERUN";
 
+/// Names the shell script, for `include_kernels!`. If it is empty, the macro compiles nothing.
+pub const PROGRAM: &str = "LANEWORK_COMPILER";
+
 /// What cargo tells a build script and not rustc. Nothing else is written down, since it may be a secret.
 const PREFIXES: [&str; 3] = ["CARGO_CFG_", "CARGO_FEATURE_", "DEP_"];
 const NAMES: [&str; 11] = [

@@ -15,6 +15,9 @@ pub struct Unit {
     pub name: String,
     /// Cargo's, which differs with the features of every dependency.
     pub hash: String,
+    /// The arguments that tell this run from any other. Two checkouts of a package have the same hash, but not
+    /// the same folders of dependencies.
+    pub marks: Vec<OsString>,
     /// Whether `cfg(test)` holds.
     pub is_test: bool,
     root: PathBuf,
@@ -22,6 +25,7 @@ pub struct Unit {
 
 impl Unit {
     pub fn new(arguments: &[OsString]) -> Result<Self> {
+        let marks = marks(arguments);
         let arguments: Vec<_> = arguments.iter().map(|text| text.to_string_lossy()).collect();
         let hash = arguments.iter().find_map(|text| text.strip_prefix("metadata="));
         // Cargo puts the root before any option whose value is a path.
@@ -36,6 +40,7 @@ impl Unit {
         Ok(Self {
             name: cargo_variable("CARGO_CRATE_NAME")?.to_string_lossy().into_owned(),
             hash: hash.into(),
+            marks,
             is_test: arguments.iter().any(|text| text == "--test")
                 || arguments.windows(2).any(|pair| pair == ["--cfg", "test"]),
             root,
@@ -55,4 +60,11 @@ impl Unit {
             && artifact["profile"]["test"] == self.is_test
             && Path::new(text(&target["src_path"])).canonicalize().is_ok_and(|at| at == self.root)
     }
+}
+
+pub fn marks(arguments: &[OsString]) -> Vec<OsString> {
+    let first_with = |prefix: &str| {
+        arguments.iter().find(|text| text.as_encoded_bytes().starts_with(prefix.as_bytes()))
+    };
+    ["metadata=", "dependency="].into_iter().filter_map(first_with).cloned().collect()
 }
