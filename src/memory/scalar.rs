@@ -47,16 +47,29 @@ impl ScalarPool {
 
     /// A scalar that holds junk.
     pub fn take<T>(self: &Arc<Self>) -> Result<Scalar<T>> {
-        let bytes = size_of::<T>().next_multiple_of(MIN_SLOT_BYTES);
+        let slot = self.take_slot(&mut self.free.lock(), size_of::<T>())?;
+        Ok(Scalar { slot: Some(slot), pool: self.clone(), item: PhantomData })
+    }
+
+    /// Makes room for scalars of all these sizes at once.
+    pub fn reserve(&self, sizes: &[usize]) -> Result<()> {
         let mut free = self.free.lock();
-        let index = match free.iter().rposition(|slot| slot.bytes() >= bytes) {
+        let slots: Result<Vec<_>> =
+            sizes.iter().map(|&bytes| self.take_slot(&mut free, bytes)).collect();
+        slots.map(|slots| free.extend(slots))
+    }
+
+    fn take_slot(&self, free: &mut Vec<Region>, bytes: usize) -> Result<Region> {
+        let bytes = bytes.next_multiple_of(MIN_SLOT_BYTES);
+        // A larger slot may have been reserved for a larger scalar.
+        let index = match free.iter().rposition(|slot| slot.bytes() == bytes) {
             Some(index) => index,
             None => {
                 free.extend(Region::several(self.queue.device(), SLOTS_PER_ALLOCATION, bytes)?);
                 free.len() - 1
             }
         };
-        Ok(Scalar { slot: Some(free.swap_remove(index)), pool: self.clone(), item: PhantomData })
+        Ok(free.swap_remove(index))
     }
 }
 

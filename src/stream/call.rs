@@ -100,6 +100,9 @@ impl<'a> Call<'a> {
     pub(crate) fn scalar<T: Pod>(&self) -> Result<(Scalar<T>, SpanMut<T>)> {
         let scalar = self.scalars.take()?;
         let place = self.write(scalar.as_slice())?;
+        if let Some(recording) = &self.exclusive.recording {
+            recording.borrow_mut().scalar_bytes.push(size_of::<T>());
+        }
         Ok((scalar, place))
     }
 

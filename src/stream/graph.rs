@@ -84,10 +84,10 @@ impl Stream {
     /// # Ok::<(), lanework::Error>(())
     /// ```
     pub fn reserve<R>(&self, calls: impl FnOnce(&Self) -> Result<R>) -> Result<()> {
-        let Recording { workspace_bytes, state_words, .. } = self.rehearse(calls)?;
+        let Recording { workspace_bytes, state_words, scalar_bytes, .. } = self.rehearse(calls)?;
         let mut call = self.call();
         call.state(state_words)?;
-        call.scalar::<u64>()?;
+        self.scalars.reserve(&scalar_bytes)?;
         call.workspace(workspace_bytes).map(drop)
     }
 

@@ -117,6 +117,8 @@ impl Queue {
     }
 
     pub fn download<T: Pod>(self: &Arc<Self>, from: Slice<T>, items: &mut [T]) -> Result<()> {
+        // A graph writes without a borrow. The copy may block, so it holds up replays only if one has these items.
+        let turn = from.region.has_clones().then(|| self.device.turns().read());
         let from = self.prepare(from.slice(..items.len()), Access::Read)?.span().address();
         // SAFETY: `items` stays borrowed until the wait is over, and any bits are a valid `T`.
         unsafe {
@@ -125,6 +127,7 @@ impl Queue {
                 size_of_val(items),
             )?
         };
+        drop(turn);
         self.wait()
     }
 }

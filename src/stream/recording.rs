@@ -16,6 +16,8 @@ pub struct Recording {
     /// The most that one call has asked for.
     pub workspace_bytes: usize,
     pub state_words: u64,
+    /// The size of each scalar that they make.
+    pub scalar_bytes: Vec<usize>,
 }
 
 enum Operation {

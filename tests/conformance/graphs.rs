@@ -228,3 +228,36 @@ fn replays_take_turns_with_another_threads_calls_on_the_same_buffer() -> Result<
     assert_eq!(other.download(&keys)?, Vec::from_iter(0..LEN as u32));
     Ok(())
 }
+
+#[test]
+fn a_download_never_sees_half_of_another_threads_replay() -> Result<()> {
+    let device = Device::open_or_emulate()?;
+    let (one, other) = (device.stream()?, device.stream()?);
+    let (mut items, ones) = (one.zeros::<u32>(LEN)?, one.upload(&[1u32; LEN])?);
+    let (graph, ()) = one.capture(|stream| {
+        stream.copy(&ones, &mut items)?;
+        stream.inclusive_scan_in_place(&mut items, Sum)
+    })?;
+    graph.replay()?;
+    let sums = Vec::from_iter(1..=LEN as u32);
+    std::thread::scope(|scope| {
+        let replays = scope.spawn(|| (0..5).try_for_each(|_| graph.replay()));
+        while !replays.is_finished() {
+            assert!(other.download(&items)? == sums, "it saw a replay under way");
+        }
+        replays.join().expect("no panic")
+    })
+}
+
+#[test]
+fn every_scalar_is_reserved() -> Result<()> {
+    let stream = Device::open_or_emulate()?.stream()?;
+    let items = stream.zeros::<u32>(1)?;
+    let calls =
+        |stream: &Stream| (0..65).map(|_| stream.reduce(&items, Sum)).collect::<Result<Vec<_>>>();
+    stream.reserve(calls)?;
+    let stalls = stream.device().stalls();
+    calls(&stream)?;
+    assert_eq!(stream.device().stalls(), stalls, "something waited or allocated");
+    Ok(())
+}
