@@ -155,7 +155,7 @@ pub(super) unsafe fn scan_runs<T: Pod, K: Reader<Item: Pod>, O: Operator<T>>(
 ) -> Result<()> {
     let (loaded, len) = (call.load()?, input.1.len() as usize);
     Error::unless_same_len(("value slice", len), ("output", output.len() as usize))?;
-    let tiles = loaded.tiles(len)?;
+    let tiles = loaded.limited_tiles(len, input.0.limit)?;
     let (runs, output) =
         (runs(call, input, operator, loaded.shape(), tiles)?, O::Precision::narrowed(output));
     // SAFETY: the caller's promise, with a block per tile.

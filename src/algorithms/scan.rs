@@ -120,7 +120,7 @@ pub(super) unsafe fn launch<T: Pod, O: Operator<T>>(
     operator: O,
 ) -> Result<()> {
     let loaded = call.load()?;
-    let tiles = loaded.tiles(input.len() as usize)?;
+    let tiles = loaded.limited_tiles(input.len() as usize, limit)?;
     let kernel = Scan {
         input: O::Precision::widened(input),
         output: O::Precision::narrowed(output),

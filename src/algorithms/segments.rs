@@ -194,3 +194,29 @@ impl<S: Source<Item: Flag>> Segments for Heads<S> {
         unsafe { scan_runs(call, kind, (keys, input), output, operator) }
     }
 }
+
+/// Only the emulator runs such a closure, so this cannot be among the tests that are compiled for GPUs.
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering};
+
+    use crate::{Device, Error, Offsets, Result, Source, Sum, constant, counting};
+
+    #[test]
+    fn offsets_that_change_from_read_to_read_harm_no_later_call() -> Result<()> {
+        const LEN: u32 = 60_000;
+        let stream = Device::emulator().stream()?;
+        let (ones, mut sums) = (constant(1u32, LEN as usize), stream.zeros(LEN as usize)?);
+        for period in [1, 700, 3000] {
+            let reads = &AtomicU32::new(0);
+            let offsets = Offsets(counting(0..2u32).map(move |nth| {
+                nth * (LEN - reads.fetch_add(1, Ordering::Relaxed) / period % 4 * (LEN / 4))
+            }));
+            stream.segmented_inclusive_scan(ones, offsets, &mut sums, Sum)?;
+            assert!(matches!(stream.synchronize(), Ok(()) | Err(Error::BadOffsets)));
+            stream.inclusive_scan(ones, &mut sums, Sum)?;
+            assert!(stream.download(&sums)?.into_iter().eq(1..=LEN));
+        }
+        Ok(())
+    }
+}

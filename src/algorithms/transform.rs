@@ -98,7 +98,7 @@ impl Stream {
         unsafe {
             call.launch(
                 &loaded,
-                loaded.tiles(input.len() as usize)?,
+                loaded.limited_tiles(input.len() as usize, limit)?,
                 ForEach { input, limit, visit },
             )
         }
@@ -119,7 +119,7 @@ pub(super) unsafe fn launch<T: Pod>(
     unsafe {
         call.launch(
             &loaded,
-            loaded.tiles(input.len() as usize)?,
+            loaded.limited_tiles(input.len() as usize, limit)?,
             Transform { input, limit, output },
         )
     }

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use lanework_kernels::arch::Shape;
+use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::kernel::Entry;
 
 use crate::loader::Function;
@@ -40,6 +41,11 @@ impl<K> Loaded<K> {
         let tile = self.shape().tile();
         Error::unless_within("the items", len, u64::from(self.max_blocks()) * u64::from(tile))?;
         Ok(len.div_ceil(tile as usize) as u32)
+    }
+
+    /// The same, and at least one if there is a count on the device to check.
+    pub fn limited_tiles(&self, len: usize, limit: Limit) -> Result<u32> {
+        Ok(self.tiles(len)?.max((!limit.is_none()).into()))
     }
 
     /// The blocks for `len` items, for a kernel whose blocks loop over them: at least one, and no

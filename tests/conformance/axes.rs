@@ -95,3 +95,11 @@ fn a_mistaken_axis_is_refused() -> Result<()> {
     }
     output.assert_untouched(&stream)
 }
+
+#[test]
+fn an_empty_array_is_no_work_however_many_lines_it_has() -> Result<()> {
+    let stream = stream();
+    let (input, mut output) = (stream.zeros::<u32>(0)?, Guarded::junk(&stream, 0, 0)?);
+    stream.inclusive_scan_along(&input, Axis::new(&[1 << 47, 0], 1), output.slice_mut(), Sum)?;
+    output.assert_untouched(&stream)
+}

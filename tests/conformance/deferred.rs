@@ -116,3 +116,16 @@ fn a_bad_count_is_an_error() -> Result<()> {
     }
     items.assert_holds(&stream, "the sums of sums", &[1, 3, 6])
 }
+
+#[test]
+fn a_count_past_an_empty_input_is_an_error_too() -> Result<()> {
+    let stream = stream();
+    let (one, none) = (stream.upload(&[1u32])?, stream.zeros::<u32>(0)?);
+    let (input, mut output) = (first(&one, &none), stream.zeros::<u32>(0)?);
+    let fails = |()| assert_fails(stream.synchronize(), &["more than its input has"]);
+    fails(stream.inclusive_scan(input, &mut output, Sum)?);
+    fails(stream.inclusive_scan_by_key(input, &none, &mut output, Sum)?);
+    fails(stream.transform(input, &mut output)?);
+    fails(stream.unique(input, &mut output).map(drop)?);
+    Ok(())
+}

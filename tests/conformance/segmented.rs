@@ -135,6 +135,17 @@ fn heads_start_segments_and_so_does_the_first_item() {
 }
 
 #[test]
+fn computed_offsets_may_cover_few_of_the_tiles() {
+    grid::run(product([5, 9000], [40_000, 0]), |stream, &(len, spare), rng| {
+        let case = Case { len: len + spare, ..cases(Algorithm::SegmentedScan, 4).swap_remove(0) };
+        let offsets = [1, 1, len as u32 / 2, len as u32];
+        let listed = stream.upload(&offsets)?;
+        reduces::<u32, Sum>((stream, &case, rng), Offsets(listed.step_by(1)), between(&offsets))?;
+        scans::<u32>((stream, &case, rng), Offsets(listed.step_by(1)), between(&offsets))
+    });
+}
+
+#[test]
 fn reduced_ranges_may_overlap_many_times_over() {
     grid::run(product([30_000, 5, 1], [12, 1, 300]), |stream, &(len, count), rng| {
         let ends = Vec::from_iter((0..count).map(|_| rng.u32(..=len as u32)));

@@ -172,6 +172,8 @@ unsafe fn scan_dense<T: Pod>(
     unsafe {
         match array.matrices() {
             Some(matrices) => combine_columns(call, (input, matrices), (output, writes), operator),
+            // One block would walk all its lines, and there may be trillions.
+            None if array.items() == 0 => Ok(()),
             None => segmented::scan(call, kind, array.rows(), (input, output), operator),
         }
     }

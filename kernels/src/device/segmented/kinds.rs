@@ -9,6 +9,8 @@ use crate::io::{Fault, FaultWord, Index, Layout, Reader, Span};
 pub struct Listed<O>(pub O);
 
 impl<O: Reader<Item: Index>> Segmentation for Listed<O> {
+    const IS_STEADY: bool = O::IS_SPAN;
+
     fn count(&self) -> u64 {
         self.0.len() - 1
     }

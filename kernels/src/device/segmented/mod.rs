@@ -18,6 +18,7 @@ pub use placed::Placed;
 pub use reduce::SegmentedReduce;
 pub use scan::SegmentedScan;
 
+use super::deferred::tiles_in;
 use super::split_search::SplitSearch;
 use crate::block::Block;
 
@@ -36,6 +37,9 @@ pub enum Placement {
 pub trait Segmentation: Copy {
     /// Where its items are.
     const PLACEMENT: Placement = Placement::Packed;
+
+    /// Whether an offset is the same each time it is asked for. On the emulator, a closure's need not be.
+    const IS_STEADY: bool = true;
 
     /// The number of segments.
     fn count(&self) -> u64;
@@ -60,6 +64,12 @@ pub trait Segmentation: Copy {
         let (start, end) = unsafe { (self.offset(0), self.offset(self.count()).min(room)) };
         start.min(end)..end
     }
+}
+
+/// The block as one of those that `len` places take, where `len` comes from offsets. Blocks that disagreed on their
+/// number would leave the stream's state unfit for the next launch, so with unsteady offsets all take part.
+fn among_needed<'a, G: Segmentation>(block: &Block<'a>, len: u64) -> Option<Block<'a>> {
+    block.among_first(if G::IS_STEADY { tiles_in(block, len) } else { block.count() })
 }
 
 /// The segments whose ends are among the packed `places`, found by the whole block with one barrier. Items

@@ -8,12 +8,12 @@
 use core::ops::Range;
 
 use super::ends::Ends;
-use super::{Placed, Placement, Segmentation};
+use super::{Placed, Placement, Segmentation, among_needed};
 use crate::Pod;
 use crate::block::{Block, BlockScan, Scanned};
 use crate::device::carry::{Carry, Segmented};
 use crate::device::compact::write_out;
-use crate::device::deferred::{Seed, tiles_in};
+use crate::device::deferred::Seed;
 use crate::device::look_back::LookBack;
 use crate::device::split_search::SplitSearch;
 use crate::device::state::State;
@@ -92,7 +92,7 @@ where
         let (operator, tile_steps) = (&self.operator, u64::from(block.shape().tile()));
         let covered = self.segments.covered(self.room());
         let path = self.segments.count() + (covered.end - covered.start);
-        let Some(block) = &block.among_first(tiles_in(block, path)) else { return };
+        let Some(block) = &among_needed::<G>(block, path) else { return };
         let each = if Self::MAY_OVERLAP {
             path.div_ceil(tile_steps * u64::from(block.count()))
         } else {

@@ -1,11 +1,11 @@
 //! Scans each segment, in one launch: a flat scan that starts again wherever a segment ends.
 
 use super::ends::Ends;
-use super::{Placed, Segmentation, ending_in};
+use super::{Placed, Segmentation, among_needed, ending_in};
 use crate::Pod;
 use crate::block::Block;
 use crate::device::carry::{CarryScan, Restarting};
-use crate::device::deferred::{Seed, tiles_in};
+use crate::device::deferred::Seed;
 use crate::device::split_search::SplitSearch;
 use crate::device::state::State;
 use crate::device::warp_start;
@@ -62,7 +62,7 @@ where
         let (shape, room, segments) =
             (block.shape(), self.input.len(), (self.segments, self.fault));
         let covered = self.segments.covered(room);
-        let Some(block) = &block.among_first(tiles_in(block, covered.end - covered.start)) else {
+        let Some(block) = &among_needed::<G>(block, covered.end - covered.start) else {
             return;
         };
         ends.clear(block);
