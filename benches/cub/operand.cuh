@@ -18,33 +18,50 @@ class Operand {
       check(cudaMemsetAsync(memory.get(), JUNK, bytes, stream.handle));
     } else {
       stream.copy(memory.get(), contents.before.data(), bytes, cudaMemcpyHostToDevice);
-      if (!contents.after.empty()) second_memory = allocate(bytes);
     }
   }
 
   template <class T> T *as() const { return reinterpret_cast<T *>(memory.get()); }
   template <class T> int length() const { return int(bytes / sizeof(T)); }
 
-  // The other half of a double buffer, which every operand that changes in place has.
-  template <class T> T *second() const { return reinterpret_cast<T *>(second_memory.get()); }
+  // The other half of a double buffer. It is allocated while the call warms up.
+  template <class T> T *second() {
+    if (!second_memory) second_memory = allocate(bytes);
+    return reinterpret_cast<T *>(second_memory.get());
+  }
 
-  // Follows a result into whichever half CUB left it in, so that CUB pays for no copy back.
-  void is_now_at(const void *result) {
-    if (result != memory.get()) std::swap(memory, second_memory);
+  // Follows a result to wherever CUB left it, so that CUB pays for no copy back.
+  void is_now_at(const void *address) { elsewhere = static_cast<const char *>(address); }
+  const char *result() const { return elsewhere ? elsewhere : memory.get(); }
+
+  // For a result that fits one chunk.
+  template <class T> void allow_any_order() {
+    normalise = [](std::vector<char> &chunk) {
+      const auto items = reinterpret_cast<T *>(chunk.data());
+      std::sort(items, items + chunk.size() / sizeof(T));
+    };
   }
 
   void restore(const Stream &stream, const Operand &fresh) {
     stream.copy(memory.get(), fresh.memory.get(), bytes, cudaMemcpyDeviceToDevice);
+    elsewhere = nullptr;
   }
 
   bool is_right(const Stream &stream) const {
-    const auto &expected = contents.after;
-    std::vector<char> found(std::min(expected.size(), CHUNK_BYTES));
-    for (size_t at = 0; at < expected.size(); at += found.size()) {
-      const size_t length = std::min(found.size(), expected.size() - at);
-      stream.copy(found.data(), memory.get() + at, length, cudaMemcpyDeviceToHost);
+    const auto &after = contents.after;
+    std::vector<char> found, expected;
+    for (size_t at = 0; at < after.size(); at += CHUNK_BYTES) {
+      found.resize(std::min(CHUNK_BYTES, after.size() - at));
+      stream.copy(found.data(), result() + at, found.size(), cudaMemcpyDeviceToHost);
       stream.wait();
-      if (std::memcmp(found.data(), &expected[at], length)) return false;
+      if (normalise) {
+        expected.assign(&after[at], &after[at] + found.size());
+        normalise(found);
+        normalise(expected);
+      }
+      if (std::memcmp(found.data(), normalise ? expected.data() : &after[at], found.size())) {
+        return false;
+      }
     }
     return true;
   }
@@ -56,6 +73,8 @@ class Operand {
   const Contents &contents;
   size_t bytes;
   Memory memory, second_memory;
+  const char *elsewhere = nullptr;
+  void (*normalise)(std::vector<char> &) = nullptr;
 };
 
 using Operands = std::vector<Operand>;

@@ -66,7 +66,7 @@ impl Selection {
         let mut cases = Vec::new();
         for row in ROWS {
             for input in row.inputs {
-                cases.extend(self.sizes_of(row).into_iter().map(|items| Case {
+                cases.extend(self.sizes_of(row, input).into_iter().map(|items| Case {
                     row,
                     input,
                     items,
@@ -78,11 +78,14 @@ impl Selection {
         Ok(cases)
     }
 
-    fn sizes_of(&self, row: &Row) -> Vec<usize> {
+    fn sizes_of(&self, row: &Row, input: &Input) -> Vec<usize> {
         let mut sizes = if self.sizes.is_empty() { row.sizes } else { &self.sizes }.to_vec();
         if row.sizes != USUAL_SIZES {
             let (least, most) = (row.sizes[0], row.sizes[row.sizes.len() - 1]);
             sizes.iter_mut().for_each(|size| *size = (*size).clamp(least, most));
+        }
+        if self.sizes.is_empty() {
+            sizes.extend(row.extra_size.filter(|extra| extra.0 == input.0).map(|extra| extra.1));
         }
         if self.neighbours || self.sizes.is_empty() {
             sizes = sizes.into_iter().flat_map(|size| [size, neighbour(size)]).collect();
@@ -126,6 +129,13 @@ mod tests {
     fn a_row_about_a_range_stays_in_it() {
         assert_eq!(sizes("^small sort", &[1, 1 << 20, 1 << 24]), [1 << 13, 1 << 18]);
         assert_eq!(sizes("^copy", &[1, 1 << 20]), [1, 1 << 20]);
+    }
+
+    #[test]
+    fn an_extra_size_is_for_one_input_and_yields_to_a_choice() {
+        assert!(sizes("argsort", &[]).contains(&(1 << 23)));
+        assert!(!sizes("^segmented sort: 8s", &[]).contains(&(1 << 23)));
+        assert_eq!(sizes("argsort", &[5]), [5]);
     }
 
     #[test]

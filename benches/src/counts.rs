@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::bounds::{excesses, exemptions};
 use crate::cases::{Case, Selection};
 use crate::markdown::{grouped, rounded, table, times};
 use crate::peer::PEER;
 use crate::record::{LANEWORK, read_lines};
 
-const MAX_BYTES_RATIO: f64 = 1.02;
 const MARKERS: [&str; 2] = ["<!-- counts -->\n", "<!-- /counts -->"];
 
 /// A table of counts, and what to do with it.
@@ -22,8 +22,7 @@ pub struct Counts {
     files: Vec<PathBuf>,
     #[command(flatten)]
     selection: Selection,
-    /// Fail where a call takes more operations than its row allows or than CUB's, or moves over
-    /// 1.02 times CUB's bytes
+    /// Fail where a count is past one of the bounds that docs/performance.md lists
     #[arg(long)]
     check: bool,
     /// Also put the table between this page's markers
@@ -45,11 +44,11 @@ struct Operation {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Totals {
-    operations: u64,
-    bytes: u64,
-    warp_instructions: u64,
-    bank_conflicts: u64,
+pub(crate) struct Totals {
+    pub operations: u64,
+    pub bytes: u64,
+    pub warp_instructions: u64,
+    pub bank_conflicts: u64,
 }
 
 impl Totals {
@@ -68,10 +67,10 @@ impl Totals {
     }
 }
 
-struct Comparison {
-    case: Case,
-    ours: Totals,
-    cub: Totals,
+pub(crate) struct Comparison {
+    pub case: Case,
+    pub ours: Totals,
+    pub cub: Totals,
 }
 
 impl Comparison {
@@ -91,17 +90,6 @@ impl Comparison {
             per_item(|totals| totals.bank_conflicts),
         ]
     }
-
-    fn excesses(&self) -> Vec<String> {
-        let Self { case, ours, cub } = self;
-        let allowed = if case.row.one_operation { 1 } else { cub.operations };
-        let ratio = ours.bytes as f64 / cub.bytes as f64;
-        let operations = (ours.operations > allowed)
-            .then(|| format!("{case} takes {} operations, not {allowed}", ours.operations));
-        let bytes =
-            (ratio > MAX_BYTES_RATIO).then(|| format!("{case} moves {ratio:.3}x CUB's bytes"));
-        operations.into_iter().chain(bytes).collect()
-    }
 }
 
 impl Counts {
@@ -116,13 +104,16 @@ impl Counts {
             "Warp instructions",
             "Bank conflicts",
         ];
-        let table = table(header, comparisons.iter().map(Comparison::cells));
+        let table =
+            table(header, comparisons.iter().map(Comparison::cells)) + &exemptions(&comparisons);
         print!("{table}");
         if let Some(page) = &self.write {
             write_between_markers(page, &table).with_context(|| page.display().to_string())?;
         }
-        let excesses: Vec<_> = comparisons.iter().flat_map(Comparison::excesses).collect();
-        ensure!(!self.check || excesses.is_empty(), "too much work:\n{}", excesses.join("\n"));
+        if self.check {
+            let excesses = excesses(&comparisons);
+            ensure!(excesses.is_empty(), "too much work:\n{}", excesses.join("\n"));
+        }
         Ok(())
     }
 
@@ -152,26 +143,4 @@ fn write_between_markers(page: &Path, table: &str) -> Result<()> {
     let (before, rest) = text.split_once(open).with_context(missing)?;
     let (_, after) = rest.split_once(close).with_context(missing)?;
     Ok(std::fs::write(page, [before, open, table, close, after].concat())?)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::rows::ROWS;
-
-    fn excesses(row: &str, operations: u64, bytes: u64) -> usize {
-        let row = ROWS.iter().find(|it| it.name == row).unwrap();
-        let totals = |operations, bytes| Totals { operations, bytes, ..Totals::default() };
-        let case = Case { row, input: &row.inputs[0], items: 1 };
-        Comparison { case, ours: totals(operations, bytes), cub: totals(2, 1000) }.excesses().len()
-    }
-
-    #[test]
-    fn the_check_bounds_operations_and_bytes() {
-        assert_eq!(excesses("scan", 1, 1020), 0);
-        assert_eq!(excesses("scan", 1, 1021), 1);
-        assert_eq!(excesses("scan", 2, 1000), 1);
-        assert_eq!(excesses("histogram", 2, 1000), 0);
-        assert_eq!(excesses("histogram", 3, 1000), 1);
-    }
 }

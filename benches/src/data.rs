@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 use fastrand::Rng;
+use half::f16;
 use num_traits::AsPrimitive;
 use rayon::prelude::*;
 
@@ -45,6 +46,13 @@ where
     generate(len, |random| random.i32(-64..=64).as_())
 }
 
+/// The steps between random whole numbers below 64. The sum of a stretch is such a step too, and that of any
+/// 32 is below 2^11. So a scan is exact even in CUB, which adds in `f16` and reorders a thread's items.
+pub fn half_steps(len: usize) -> Vec<f16> {
+    let levels = below::<i16>(len + 1, 64);
+    levels.par_windows(2).map(|pair| f16::from_f32((pair[1] - pair[0]).into())).collect()
+}
+
 /// The AND of five random words: 0.2 bits of entropy per bit.
 pub fn low_entropy(len: usize) -> Vec<u32> {
     generate(len, |random| (0..5).fold(u32::MAX, |word, _| word & random.u32(..)))
@@ -72,7 +80,7 @@ pub fn runs(len: usize, mean: u32) -> Vec<u32> {
 }
 
 /// The offsets of segments that cover `len` items. `length` is given each one's number.
-pub fn offsets(len: usize, length: impl Fn(usize, &mut Rng) -> usize) -> Vec<u32> {
+fn offsets(len: usize, length: impl Fn(usize, &mut Rng) -> usize) -> Vec<u32> {
     let (mut random, mut end, mut offsets) = (Rng::with_seed(0), 0, vec![0]);
     while end < len {
         end = len.min(end + length(offsets.len() - 1, &mut random));
@@ -81,7 +89,17 @@ pub fn offsets(len: usize, length: impl Fn(usize, &mut Rng) -> usize) -> Vec<u32
     offsets
 }
 
-/// A length of at least 1, which passes `n` once in `n` times.
-pub fn power_law(random: &mut Rng) -> usize {
-    (1.0 / (1.0 - random.f64())).min(1e6) as usize
+/// Offsets of segments of one length.
+pub fn even(len: usize, length: usize) -> Vec<u32> {
+    offsets(len, |_, _| length)
+}
+
+/// Offsets of segments whose length is at least 1, and passes `n` once in `n` times.
+pub fn power_law(len: usize) -> Vec<u32> {
+    offsets(len, |_, random| (1.0 / (1.0 - random.f64())).min(1e6) as usize)
+}
+
+/// Offsets of one segment with half of the items, among segments of 8.
+pub fn giant(len: usize) -> Vec<u32> {
+    offsets(len, |nth, _| if nth == 9 { len / 2 } else { 8 })
 }

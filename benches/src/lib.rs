@@ -3,6 +3,7 @@
 //! [`rows`] lists what is measured. Each of its inputs makes a problem: data, the right answer, and
 //! lanework's call. The CUB program in `cub/` is sent the same data and the same answer.
 
+pub mod bounds;
 pub mod cases;
 pub mod counts;
 mod data;
@@ -16,3 +17,5 @@ pub mod record;
 pub mod report;
 pub mod rows;
 pub mod suite;
+
+lanework::include_kernels!();

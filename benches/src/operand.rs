@@ -1,7 +1,7 @@
 //! What a call reads and writes, and what it must leave there.
 
 use bytemuck::{Pod, bytes_of, cast_slice};
-use lanework::{Buffer, Result, Scalar, Stream};
+use lanework::{Buffer, Located, Result, Scalar, Stream};
 
 /// What outputs hold before a call, so that an item which was not written is noticed.
 const JUNK: u8 = 0xa5;
@@ -13,11 +13,18 @@ pub struct Contents<'a> {
     pub after: &'a [u8],
 }
 
-/// An [`Array`], a [`Returned`] value, or a tuple of those.
+/// An [`Array`], a [`Returned`] value, a [`Found`] item, [`Either`] of two, or a tuple of those.
 pub trait Operand {
     type OnDevice;
 
+    /// As the peer has it.
     fn contents(&self) -> Vec<Contents<'_>>;
+
+    /// What lanework has to read and write of it.
+    fn bytes(&self) -> usize {
+        self.contents().iter().map(|part| part.before.len() + part.after.len()).sum()
+    }
+
     fn upload(&self, stream: &Stream) -> Result<Self::OnDevice>;
     /// Makes `used` as it was when it was uploaded, which `fresh` still is.
     fn restore(stream: &Stream, fresh: &Self::OnDevice, used: &mut Self::OnDevice) -> Result<()>;
@@ -102,6 +109,66 @@ impl<T: Pod> Operand for Returned<T> {
     }
 }
 
+/// The item that a call must return with its index. To the peer, these are two outputs.
+pub struct Found<T> {
+    pub index: u64,
+    pub value: T,
+}
+
+impl<T: Pod + PartialEq> Operand for Found<T> {
+    type OnDevice = Option<Scalar<Located<T>>>;
+
+    fn contents(&self) -> Vec<Contents<'_>> {
+        [bytes_of(&self.index), bytes_of(&self.value)]
+            .map(|after| Contents { before: &[], after })
+            .into()
+    }
+
+    fn upload(&self, _: &Stream) -> Result<Self::OnDevice> {
+        Ok(None)
+    }
+
+    fn restore(_: &Stream, _: &Self::OnDevice, used: &mut Self::OnDevice) -> Result<()> {
+        *used = None;
+        Ok(())
+    }
+
+    fn is_right(&self, _: &Stream, found: &Self::OnDevice) -> Result<bool> {
+        let found = found.as_ref().map(Scalar::get).transpose()?;
+        Ok(found.and_then(Located::get) == Some((self.index as usize, self.value)))
+    }
+}
+
+/// An operand that the two libraries take in different forms.
+pub struct Either<O, P> {
+    pub ours: O,
+    pub peer: P,
+}
+
+impl<O: Operand, P: Operand> Operand for Either<O, P> {
+    type OnDevice = O::OnDevice;
+
+    fn contents(&self) -> Vec<Contents<'_>> {
+        self.peer.contents()
+    }
+
+    fn bytes(&self) -> usize {
+        self.ours.bytes()
+    }
+
+    fn upload(&self, stream: &Stream) -> Result<O::OnDevice> {
+        self.ours.upload(stream)
+    }
+
+    fn restore(stream: &Stream, fresh: &O::OnDevice, used: &mut O::OnDevice) -> Result<()> {
+        O::restore(stream, fresh, used)
+    }
+
+    fn is_right(&self, stream: &Stream, found: &O::OnDevice) -> Result<bool> {
+        self.ours.is_right(stream, found)
+    }
+}
+
 macro_rules! tuples {
     ($(($($part:ident $index:tt),*))*) => {$(
         impl<$($part: Operand),*> Operand for ($($part,)*) {
@@ -109,6 +176,10 @@ macro_rules! tuples {
 
             fn contents(&self) -> Vec<Contents<'_>> {
                 [$(self.$index.contents()),*].into_iter().flatten().collect()
+            }
+
+            fn bytes(&self) -> usize {
+                [$(self.$index.bytes()),*].iter().sum()
             }
 
             fn upload(&self, stream: &Stream) -> Result<Self::OnDevice> {

@@ -6,7 +6,7 @@ use lanework::{Result, Stream};
 
 use crate::operand::{Contents, Operand};
 
-/// How `cub/calls.cuh` knows a call.
+/// How `cub/calls/` knows a call.
 pub struct PeerCall {
     pub(crate) name: String,
     pub(crate) arguments: Vec<u64>,
@@ -14,8 +14,8 @@ pub struct PeerCall {
 
 impl PeerCall {
     pub(crate) fn new<T>(verb: &str, arguments: &[u64]) -> Self {
-        let name = format!("{verb} {}", std::any::type_name::<T>());
-        Self { name, arguments: arguments.into() }
+        let item = std::any::type_name::<T>().rsplit(':').next().unwrap_or_default();
+        Self { name: format!("{verb} {item}"), arguments: arguments.into() }
     }
 }
 
@@ -24,16 +24,14 @@ pub trait Problem {
     /// The call that solves it in CUB.
     fn peer_call(&self) -> &PeerCall;
 
-    /// Its operands.
+    /// Its operands, as CUB takes them.
     fn contents(&self) -> Vec<Contents<'_>>;
 
     /// Puts `sets` copies of the operands on the device.
     fn upload(&self, stream: &Stream, sets: usize) -> Result<Box<dyn Batch>>;
 
     /// The least that any solution moves: each input read once, and each output written once.
-    fn bytes(&self) -> usize {
-        self.contents().iter().map(|operand| operand.before.len() + operand.after.len()).sum()
-    }
+    fn bytes(&self) -> usize;
 }
 
 /// Copies of a problem on the device.
@@ -83,6 +81,10 @@ where
 
     fn contents(&self) -> Vec<Contents<'_>> {
         self.operands.contents()
+    }
+
+    fn bytes(&self) -> usize {
+        self.operands.bytes()
     }
 
     fn upload(&self, stream: &Stream, sets: usize) -> Result<Box<dyn Batch>> {

@@ -1,16 +1,25 @@
 //! What is measured.
 //!
-//! A new input is a line here, and one in `cub/calls.cuh` if its type is new. A new algorithm also
-//! needs a function in that file and in `problems.rs`.
+//! A new input is a line here, and one in `cub/calls/` if its type is new. A new algorithm also
+//! needs a function there and in `problems/`.
 
+use crate::bounds::{Bound, Exemption};
 use crate::data::{
-    below, float_keys, low_entropy, offsets, power_law, runs, small_integers, squares, uniform,
+    below, even, float_keys, giant, half_steps, low_entropy, power_law, runs, small_integers,
+    squares, uniform,
 };
 use crate::problem::Problem;
-use crate::problems::{
-    copy, histogram_edges, histogram_even, inclusive_sum, run_length_encode, segmented_sum,
-    sort_keys, sort_pairs, sum, sum_by_key, unique,
+use crate::problems::elementwise::{copy, differences, scramble};
+use crate::problems::fold::{argmin, compose, inclusive_sum, sum};
+use crate::problems::histogram::{histogram_edges, histogram_even};
+use crate::problems::segmented::{
+    argsort_rows, segmented_inclusive_sum, segmented_sort, segmented_sum,
 };
+use crate::problems::select::{
+    partition_lowest, run_length_encode, select_lowest, sum_by_key, unique,
+};
+use crate::problems::sort::{Record, merge_sort, smallest, sort_keys, sort_pairs};
+use crate::problems::sorted::{lower_bound, merge};
 
 /// Which mean a row counts towards.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,8 +42,12 @@ pub struct Row {
     pub aim: f64,
     /// Its sizes, in rising order.
     pub sizes: &'static [usize],
-    /// Whether a warm call must be a single operation.
-    pub one_operation: bool,
+    /// One more size, for the input of this name alone.
+    pub extra_size: Option<(&'static str, usize)>,
+    /// What bounds its counts, besides [`Bound::COMMON`].
+    pub bounds: &'static [Bound],
+    /// The bounds that do not apply to some of its inputs.
+    pub exemptions: &'static [Exemption],
     /// Its inputs.
     pub inputs: &'static [Input],
 }
@@ -48,13 +61,33 @@ pub const USUAL_SIZES: &[usize] = &[1 << 10, 1 << 16, 1 << 20, 1 << 24, 1 << 28]
 /// No power of two, so that finding a bin is more than a shift.
 const SAMPLE_LIMIT: u64 = 1_000_000_000;
 
+const ARGSORT: &str = "argsort, rows of 131,072 f32";
+const ROW_LEN: usize = 1 << 17;
+
 impl Row {
     const fn new(name: &'static str, group: Group, aim: f64, inputs: &'static [Input]) -> Self {
-        Self { name, group, aim, sizes: USUAL_SIZES, one_operation: false, inputs }
+        Self {
+            name,
+            group,
+            aim,
+            sizes: USUAL_SIZES,
+            extra_size: None,
+            bounds: &[],
+            exemptions: &[],
+            inputs,
+        }
     }
 
-    const fn in_one_operation(self) -> Self {
-        Self { one_operation: true, ..self }
+    const fn within(self, bounds: &'static [Bound]) -> Self {
+        Self { bounds, ..self }
+    }
+
+    const fn except(self, exemptions: &'static [Exemption]) -> Self {
+        Self { exemptions, ..self }
+    }
+
+    const fn also_at(self, input: &'static str, size: usize) -> Self {
+        Self { extra_size: Some((input, size)), ..self }
     }
 
     const fn at_sizes(self, sizes: &'static [usize]) -> Self {
@@ -72,12 +105,20 @@ pub static ROWS: &[Row] = &[
         ("i32", |n| sum(small_integers::<i32>(n))),
         ("f32", |n| sum(small_integers::<f32>(n))),
         ("f64", |n| sum(small_integers::<f64>(n))),
-    ]).in_one_operation(),
+        ("argmin i32", |n| argmin(uniform(n))),
+    ]).within(&[Bound::OneOperation]),
     Row::new("scan", Group::Home, 1.1, &[
         ("u32", |n| inclusive_sum(uniform::<u32>(n))),
         ("u64", |n| inclusive_sum(uniform::<u64>(n))),
         ("f32", |n| inclusive_sum(small_integers::<f32>(n))),
-    ]).in_one_operation(),
+        ("8-byte struct", compose),
+    ]).within(&[Bound::OneOperation]),
+    Row::new("select", Group::Home, 1.2, &[
+        ("u32, 1%", |n| select_lowest(uniform(n), 1)),
+        ("u32, 50%", |n| select_lowest(uniform(n), 50)),
+        ("partition u32, 1%", |n| partition_lowest(uniform(n), 1)),
+        ("partition u32, 50%", |n| partition_lowest(uniform(n), 50)),
+    ]).within(&[Bound::OneOperation]),
     Row::new("radix sort", Group::Home, 1.2, &[
         ("u32", |n| sort_keys(uniform::<u32>(n))),
         ("u32, low entropy", |n| sort_keys(low_entropy(n))),
@@ -88,9 +129,21 @@ pub static ROWS: &[Row] = &[
         ("u8", |n| histogram_even(uniform::<u8>(n), 256, 256)),
         ("u8, all equal", |n| histogram_even(vec![42u8; n], 256, 256)),
     ]),
+    Row::new("streaming", Group::Home, 1.0, &[
+        ("merge u32", |n| merge(uniform(n))),
+        ("transform u32", |n| scramble(uniform(n))),
+        ("adjacent difference u32", |n| differences(uniform(n))),
+    ]).within(&[Bound::OneOperation]),
     Row::new("narrow scan", Group::OpenGround, 2.0, &[
         ("u8", |n| inclusive_sum(uniform::<u8>(n))),
-    ]).in_one_operation(),
+    ]).within(&[Bound::OneOperation]),
+    Row::new("half scan", Group::OpenGround, 1.5, &[
+        ("f16", |n| inclusive_sum(half_steps(n))),
+    ]).within(&[Bound::OneOperation]).except(&[Exemption {
+        inputs: &["f16"],
+        bound: Bound::Bytes,
+        reason: "a thread's items are three and a half 16-byte loads, so half a warp loads a packet again",
+    }]),
     Row::new("wide radix sort", Group::OpenGround, 1.8, &[
         ("u64", |n| sort_keys(uniform::<u64>(n))),
         ("u64, 32 live bits", |n| sort_keys(below::<u64>(n, 1 << 32))),
@@ -105,11 +158,50 @@ pub static ROWS: &[Row] = &[
         ("f32, 2,048 ranges", |n| histogram_edges(below(n, 2048 * 2048), squares(2048))),
     ]),
     Row::new("segmented reduce", Group::OpenGround, 5.0, &[
-        ("8s", |n| segmented_sum(offsets(n, |_, _| 8))),
-        ("1,000s", |n| segmented_sum(offsets(n, |_, _| 1000))),
-        ("power law", |n| segmented_sum(offsets(n, |_, random| power_law(random)))),
-        ("giant among 8s", |n| segmented_sum(offsets(n, |nth, _| if nth == 9 { n / 2 } else { 8 }))),
-    ]).in_one_operation(),
+        ("8s", |n| segmented_sum(even(n, 8))),
+        ("1,000s", |n| segmented_sum(even(n, 1000))),
+        ("power law", |n| segmented_sum(power_law(n))),
+        ("giant among 8s", |n| segmented_sum(giant(n))),
+    ]).within(&[Bound::OneOperation, Bound::EvenWork]),
+    Row::new("segmented scan", Group::OpenGround, 1.7, &[
+        ("8s", |n| segmented_inclusive_sum(even(n, 8))),
+        ("1,000s", |n| segmented_inclusive_sum(even(n, 1000))),
+        ("power law", |n| segmented_inclusive_sum(power_law(n))),
+        ("giant among 8s", |n| segmented_inclusive_sum(giant(n))),
+    ]).within(&[Bound::OneOperation, Bound::EvenWork]),
+    Row::new("segmented sort", Group::OpenGround, 3.0, &[
+        ("8s", |n| segmented_sort(even(n, 8))),
+        ("1,000s", |n| segmented_sort(even(n, 1000))),
+        ("power law", |n| segmented_sort(power_law(n))),
+        ("giant among 8s", |n| segmented_sort(giant(n))),
+        (ARGSORT, |n| argsort_rows(float_keys(uniform(n)), ROW_LEN)),
+    ]).also_at(ARGSORT, 64 * ROW_LEN).within(&[Bound::WholeSortBytes, Bound::WholeSortInstructions]).except(&[
+        Exemption {
+            inputs: &["8s", "1,000s", "power law", "giant among 8s", ARGSORT],
+            bound: Bound::Operations,
+            reason: "long segments take a launch per digit so that blocks share them, and the host never waits to learn if there are any",
+        },
+        Exemption {
+            inputs: &["8s", "1,000s"],
+            bound: Bound::Bytes,
+            reason: "short segments read their keys twice, and a memset and a launch mark where they are",
+        },
+        Exemption {
+            inputs: &["power law"],
+            bound: Bound::WholeSortInstructions,
+            reason: "its short segments cost nearly as much per key as that sort, and its long ones more",
+        },
+        Exemption {
+            inputs: &[ARGSORT],
+            bound: Bound::WholeSortBytes,
+            reason: "it moves an index with each key",
+        },
+        Exemption {
+            inputs: &[ARGSORT],
+            bound: Bound::WholeSortInstructions,
+            reason: "it moves an index with each key",
+        },
+    ]),
     Row::new("runs", Group::OpenGround, 1.5, &[
         ("encode, mean 2", |n| run_length_encode(runs(n, 2))),
         ("encode, mean 100", |n| run_length_encode(runs(n, 100))),
@@ -117,5 +209,16 @@ pub static ROWS: &[Row] = &[
         ("sum by key, mean 100", |n| sum_by_key(runs(n, 100))),
         ("unique, mean 2", |n| unique(runs(n, 2))),
         ("unique, mean 100", |n| unique(runs(n, 100))),
-    ]).in_one_operation(),
+    ]).within(&[Bound::OneOperation]),
+    Row::new("merge sort", Group::OpenGround, 1.5, &[
+        ("u32", |n| merge_sort(uniform(n), u32::cmp)),
+        ("16-byte struct", |n| merge_sort(Record::random(n), Record::by_key)),
+    ]),
+    Row::new("top-k", Group::OpenGround, 2.0, &[
+        ("u32, k = 50", |n| smallest(uniform(n), 50)),
+        ("u32, k = 10,000", |n| smallest(uniform(n), 10_000)),
+    ]),
+    Row::new("lower bound", Group::OpenGround, 2.0, &[
+        ("u32", lower_bound),
+    ]),
 ];
