@@ -1,8 +1,8 @@
 //! Capture and replay, and the promise behind it: no call waits or allocates once its memory is reserved.
 
 use lanework::{
-    Ascending, Axis, Buffer, Chunks, Device, Even, Heads, Max, Offsets, Ranges, Result, Scalar,
-    Source, Stream, Sum, counting, first,
+    Ascending, Axis, Buffer, Chunks, Descending, Device, Even, Heads, Max, Offsets, PerRow, Ranges,
+    Result, Scalar, Sorted, Source, Stream, Sum, counting, first,
 };
 use lanework_tests::grid;
 use lanework_tests::{assert_fails, data, stream};
@@ -15,6 +15,7 @@ const SEGMENTS: usize = 501;
 struct Operands {
     items: Buffer<u32>,
     flags: Buffer<u8>,
+    pixels: Buffer<[u8; 4]>,
     offsets: Buffer<u32>,
     count: Buffer<u32>,
     out: [Buffer<u32>; 3],
@@ -28,6 +29,7 @@ impl Operands {
         Ok(Self {
             items: words()?,
             flags: stream.zeros(LEN)?,
+            pixels: stream.zeros(LEN)?,
             offsets,
             count,
             out: [words()?, words()?, words()?],
@@ -42,6 +44,7 @@ impl Operands {
         offsets[SEGMENTS] = LEN as u32;
         stream.upload_into(&data::runs(rng, LEN, 3), &mut self.items)?;
         stream.upload_into(&data::drawn_from(rng, LEN, &[0, 0, 1]), &mut self.flags)?;
+        stream.upload_into(&data::any_bits(rng, LEN), &mut self.pixels)?;
         stream.upload_into(&offsets, &mut self.offsets)?;
         stream.upload_into(&[rng.u32(1..=LEN as u32)], &mut self.count)?;
         self.out.iter_mut().try_for_each(|out| stream.upload_into(&data::any_bits(rng, LEN), out))
@@ -81,17 +84,17 @@ fn check(calls: impl Fn(&Stream, &mut Operands) -> Result<()>) -> Result<()> {
 
 /// Each test's body has the fields of [`Operands`] by these names, and `out` as three buffers.
 macro_rules! replayed {
-    (|$stream:ident, $items:ident, $flags:ident, $offsets:ident, $count:ident, $out:pat, $counts:ident| $($name:ident: $body:expr;)*) => {$(
+    (|$stream:ident, $items:ident, $flags:ident, $pixels:ident, $offsets:ident, $count:ident, $out:pat, $counts:ident| $($name:ident: $body:expr;)*) => {$(
         #[test]
         #[allow(unused_variables, reason = "each call takes only some operands")]
         fn $name() -> Result<()> {
-            check(|$stream, Operands { items: $items, flags: $flags, offsets: $offsets, count: $count, out: $out, counts: $counts }| $body)
+            check(|$stream, Operands { items: $items, flags: $flags, pixels: $pixels, offsets: $offsets, count: $count, out: $out, counts: $counts }| $body)
         }
     )*};
 }
 
 replayed! {
-    |stream, items, flags, offsets, count, [a, b, c], counts|
+    |stream, items, flags, pixels, offsets, count, [a, b, c], counts|
     reduce_then_scan: {
         let largest = stream.reduce(first(&*count, &*items), Max)?;
         stream.exclusive_scan(&*items, a, Sum.starting_at(&largest))
@@ -103,6 +106,10 @@ replayed! {
     };
     position: stream.position(items, |item| item == 7).map(|index| counts.push(index));
     histogram: stream.histogram(items, a.slice_mut(..50), Even(0..100));
+    histogram_channels: {
+        let counts = [a.slice_mut(..256), b.slice_mut(..10), c.slice_mut(..1000)];
+        stream.histogram_channels(pixels, counts, [Even(0..=255), Even(0..=99), Even(7..=200)])
+    };
     sort: stream.sort_pairs(items, a, Ascending.bits(0..24));
     sort_by_key: stream.sort_by_key(a, |item| item as u8, Ascending);
     sort_by: stream.sort_by(a, |x, y| y.cmp(x));
@@ -113,6 +120,24 @@ replayed! {
     };
     segmented_sort_by: stream.segmented_sort_by(a, Offsets(offsets), |x, y| y.cmp(x));
     argsort_along: stream.argsort_along(items, Axis::new(&[LEN / 2, 2], 0), a, Ascending);
+    top_k: {
+        stream.top_k(&*c, a.slice_mut(..5), Descending)?;
+        stream.top_k_pairs(&*c, &*items, a.slice_mut(5..5005), b.slice_mut(..5000), Sorted(Ascending))?;
+        stream.top_k_indices(&*c, a.slice_mut(6000..6360), b.slice_mut(6000..6360), PerRow(200, Sorted(Ascending)))
+    };
+    merge: {
+        let (left, right) = (offsets.slice(..), offsets.slice(1..));
+        stream.merge(left, right, a.slice_mut(..2 * SEGMENTS + 1), Ascending)?;
+        stream.sort(&mut *c, Descending)?;
+        let (left, right) = ((c.slice(..9000), items.slice(..9000)), (c.slice(..5000), items.slice(9000..14_000)));
+        stream.merge_pairs(left, right, (a.slice_mut(10_000..), b.slice_mut(10_000..)), Descending)
+    };
+    search: {
+        stream.lower_bound(&*offsets, first(&*count, &*items), a, Ascending)?;
+        stream.upper_bound(&*offsets, &*items, b, Ascending)?;
+        stream.contains(&*offsets, &*items, &mut *flags, Ascending)?;
+        stream.select_flagged(items, flags, c).map(|kept| counts.push(kept))
+    };
     select: stream.select_in_place(items, |item| item < 30).map(|kept| counts.push(kept));
     select_flagged: stream.select_flagged(items, flags, a).map(|kept| counts.push(kept));
     partition: stream.partition(items, a, b, |item| item < 30).map(|kept| counts.push(kept));
@@ -217,7 +242,7 @@ fn what_waits_is_refused_and_a_fault_reaches_the_stream() -> Result<()> {
 fn replays_take_turns_with_another_threads_calls_on_the_same_buffer() -> Result<()> {
     let (one, other) = (stream(), stream());
     let mut keys = one.upload(&Vec::from_iter(0..LEN as u32))?;
-    let (graph, ()) = one.capture(|stream| stream.sort(&mut keys, lanework::Descending))?;
+    let (graph, ()) = one.capture(|stream| stream.sort(&mut keys, Descending))?;
     std::thread::scope(|scope| {
         let replays = scope.spawn(|| (0..3).try_for_each(|_| graph.replay()));
         (0..3)
