@@ -160,7 +160,10 @@ fn by_comparison() {
             (Guarded::new(stream, &items, 3)?, Guarded::new(stream, &tags, 1)?);
         let (offsets, compare) = (case.offsets(rng), |a: &u16, b: &u16| (b % 50).cmp(&(a % 50)));
         let segments = Offsets(&stream.upload(&offsets)?);
-        stream.segmented_sort_pairs_by(keys.slice_mut(), values.slice_mut(), segments, compare)?;
+        // What is made of a C++ `less` never says `Equal`.
+        let tie = if rng.bool() { 0i8 } else { 1 };
+        let asked = move |a: &u16, b: &u16| compare(a, b).then(tie.cmp(&0));
+        stream.segmented_sort_pairs_by(keys.slice_mut(), values.slice_mut(), segments, asked)?;
         let order = sources(&items, &between(&offsets), compare);
         keys.assert_holds(stream, "the keys", &gather(&items, &order))?;
         values.assert_holds(stream, "the values", &gather(&tags, &order))

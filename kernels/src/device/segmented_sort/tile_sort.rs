@@ -28,14 +28,17 @@ impl<K: Pod, F: Fn(&K, &K) -> Ordering> TileSort<'_, K, F> {
             let tag = Tag(self.tags.atomic(place).load());
             if tag.is_owned() {
                 let (key, mut rank) = (self.keys.get(place), tag.head());
-                let mut other = tag.head();
-                while other < tag.head() + tag.tiny_len() {
-                    let order = (self.compare)(&self.keys.get(other), &key);
-                    rank += u32::from(order.is_lt() | (order.is_eq() & (other < place)));
-                    other += 1;
+                let mut nth = tag.head();
+                while nth + 1 < tag.head() + tag.tiny_len() {
+                    // As in a merge, the only question is whether the later key is less. So a comparison that
+                    // never says `Equal` loses no items, here as in longer segments.
+                    let is_later = nth >= place;
+                    let other = self.keys.get(nth + u32::from(is_later));
+                    let (later, earlier) = if is_later { (other, key) } else { (key, other) };
+                    rank += u32::from((self.compare)(&later, &earlier).is_lt() == is_later);
+                    nth += 1;
                 }
-                // A comparison that is no order may put a key before itself.
-                self.tags.atomic(rank.min(other - 1)).store(tag.with_place(place).0);
+                self.tags.atomic(rank).store(tag.with_place(place).0);
             }
             place += block.threads();
         }
