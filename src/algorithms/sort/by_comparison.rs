@@ -109,6 +109,7 @@ unsafe fn sort<K: Reader<Item: Pod>, V: Reader<Item: Pod>>(
     let (merges, len) = (Merges::load(call)?, route.from.keys.len());
     let tiles = merges.tiles(len)?;
     let spare = if tiles > 1 { call.arrays(|workspace| spare(workspace, len))? } else { route.to };
+    merges.admit(call, (route, spare), compare, limit)?;
     // A count on the device has to be checked even if there are no items.
     let most_tiles = tiles.max((!limit.is_none()).into());
     // SAFETY: the caller's promise, with a spare that is as long.
@@ -143,6 +144,18 @@ where
 
     pub fn tiles(&self, len: u64) -> Result<u32> {
         self.merge.tiles(len as usize)
+    }
+
+    /// Refuses what either kernel would, for a caller that is about to write the output.
+    pub fn admit(
+        &self,
+        call: &Call,
+        (route, spare): (Route<K, V>, Stored<K::Item, V::Item>),
+        compare: F,
+        tiling: T,
+    ) -> Result<()> {
+        call.admit(&self.sort_tiles, &SortTiles { route, spare, tiling, compare })?;
+        call.admit(&self.merge, &MergePass { output: route.to, spare, tiling, compare, pass: 0 })
     }
 
     /// # Safety

@@ -175,3 +175,34 @@ impl Division {
         unsafe { self.launch(call, (segments, lists), route, order) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Ascending, Device, Error, Offsets, Result};
+
+    /// Only the emulator is spared compiling kernels for such items.
+    #[test]
+    fn items_too_wide_for_long_segments_leave_the_short_ones_untouched() -> Result<()> {
+        const LEN: usize = 300;
+        let stream = Device::emulator().stream()?;
+        let falling = Vec::from_iter((0..LEN as u64).rev());
+        let wide = Vec::from_iter(falling.iter().map(|&key| [key; 256]));
+        let (mut keys, mut wide_keys) = (stream.upload(&falling)?, stream.upload(&wide)?);
+        let (mut values, offsets) = (stream.upload(&wide)?, stream.upload(&[0, 5, LEN as u32])?);
+        let results = [
+            stream.segmented_sort_pairs(&mut keys, &mut values, Offsets(&offsets), Ascending),
+            stream.segmented_sort_pairs_by(
+                &mut wide_keys,
+                &mut values,
+                Offsets(&offsets),
+                Ord::cmp,
+            ),
+        ];
+        for result in results {
+            assert!(matches!(result, Err(Error::TooMuchSharedMemory { .. })), "{result:?}");
+        }
+        assert!(stream.download(&keys)? == falling, "the radix sort wrote");
+        assert!(stream.download(&wide_keys)? == wide, "the merge sort wrote");
+        Ok(())
+    }
+}

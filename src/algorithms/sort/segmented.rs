@@ -164,6 +164,12 @@ impl<S: Segments> RadixSort for Each<S> {
             .resident_blocks()
             .max(((tiles * u64::from(table.tile)) >> 31) as u32 + 1)
             .min(tiles as u32);
+        // Wide values may fit the short segments' kernel and not this one, which must then refuse first.
+        let first_pass = call.load()?;
+        call.admit(
+            &first_pass,
+            &SortPass { route, tiling: table, order, pass: 0, progress, state },
+        )?;
         // SAFETY: the caller's promise, with a workspace laid out for this division.
         unsafe {
             division.launch(call, (segments, lists), route, by_rank)?;

@@ -93,6 +93,7 @@ unsafe fn sort<K: Pod, V: Pod, F: Fn(&K, &K) -> Ordering + Copy>(
     let ((lists, ()), spare) = call
         .arrays(|workspace| (division.lay_out(workspace, fault, |_| ()), spare(workspace, len)))?;
     let longest = merges.tiles(known.longest())?;
+    merges.admit(call, (route, spare), compare, lists.table)?;
     // SAFETY: the caller's promise, with a workspace laid out for this division.
     unsafe {
         division.launch(call, (segments, lists), route, order)?;

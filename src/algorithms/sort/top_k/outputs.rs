@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use lanework_kernels::device::top_k::{Chosen, Companion, Rows};
+use lanework_kernels::device::transform::Transform;
 use lanework_kernels::io::{Map, MapOnWrite, Reader, Writer, as_span};
 use lanework_kernels::key::Bits;
 
@@ -64,6 +65,11 @@ where
         }
         if const { !(KW::IS_SPAN && VW::IS_SPAN) } {
             let sorted = Map(staged.0.span(), bytemuck::cast::<B, K>);
+            if const { size_of::<C::Item>() > 0 } {
+                // If their sink is refused, the keys' must not have been written.
+                let (loaded, limit) = (call.load()?, call.no_limit());
+                call.admit(&loaded, &Transform { input: staged.1.span(), limit, output: values })?;
+            }
             transform::launch(call, (sorted, call.no_limit()), keys)?;
             if const { size_of::<C::Item>() > 0 } {
                 transform::launch(call, (staged.1.span(), call.no_limit()), values)?;
