@@ -14,6 +14,16 @@ define i32 @__gpu_block() {
   ret i32 %block
 }
 
+define i32 @__gpu_add_bytes(i32 %word, i32 %total) {
+  %sum = call i32 @llvm.amdgcn.sad.u8(i32 %word, i32 0, i32 %total)
+  ret i32 %sum
+}
+
+define i32 @__gpu_pick_bytes(i32 %low, i32 %high, i32 %places) {
+  %picked = call i32 @llvm.amdgcn.perm(i32 %high, i32 %low, i32 %places)
+  ret i32 %picked
+}
+
 ; Neither barrier orders memory by itself.
 define void @__gpu_barrier() {
   fence syncscope("workgroup") release

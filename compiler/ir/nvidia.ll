@@ -39,6 +39,23 @@ define i64 @__gpu_lanes_unlike(i32 %label, i32 %bit) {
   ret i64 %wide
 }
 
+define i32 @__gpu_add_bytes(i32 %word, i32 %total) {
+  %sum = call i32 @llvm.nvvm.idp4a.u.u(i32 %word, i32 u0x01010101, i32 %total)
+  ret i32 %sum
+}
+
+; The instruction takes its places as nibbles.
+define i32 @__gpu_pick_bytes(i32 %low, i32 %high, i32 %places) {
+  %shifted = lshr i32 %places, 4
+  %pairs = or i32 %places, %shifted
+  %first = and i32 %pairs, u0xff
+  %moved = lshr i32 %pairs, 8
+  %second = and i32 %moved, u0xff00
+  %nibbles = or i32 %first, %second
+  %picked = call i32 @llvm.nvvm.prmt(i32 %low, i32 %high, i32 %nibbles)
+  ret i32 %picked
+}
+
 define i32 @__gpu_shuffle(i32 %word, i32 %from) {
   %result = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %word, i32 %from, i32 31)
   ret i32 %result

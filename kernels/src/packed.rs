@@ -4,32 +4,26 @@
 //! several times the addition itself.
 
 use crate::Pod;
+use crate::arch::{add_bytes, pick_bytes};
 use crate::pod::{first_word, map_words};
 
 const EVEN_BYTES: u32 = 0x00ff_00ff;
 /// Multiplying by it adds a word's low half to its high half.
 const HALVES: u32 = 0x0001_0001;
 
-/// Whether `items` are narrow and fill whole words, and are few enough that half a word holds their sum.
+/// Whether `items` are narrow and fill whole words.
 pub fn suits<T>(items: &[T]) -> bool {
-    size_of::<T>() < 4 && size_of_val(items).is_multiple_of(4) && items.len() <= 256
+    size_of::<T>() < 4 && size_of_val(items).is_multiple_of(4)
 }
 
 pub fn sum<T: Pod>(seed: T, items: &[T]) -> T {
-    // What overflows an item's bits is dropped at the end, so only the lowest item of a word needs care.
-    let (mut even, mut odd) = (0u32, 0u32);
+    // What overflows an item's bits is dropped at the end.
+    let mut total = 0u32;
     for index in 0..size_of_val(items) / 4 {
         // SAFETY: the word is inside the slice, and a `Pod` has no padding.
         let word = unsafe { items.as_ptr().cast::<u32>().add(index).read_unaligned() };
-        let (low, high) = if size_of::<T>() == 1 {
-            (word & EVEN_BYTES, word >> 8 & EVEN_BYTES)
-        } else {
-            (word, word >> 16)
-        };
-        (even, odd) = (even.wrapping_add(low), odd.wrapping_add(high));
+        total = if size_of::<T>() == 1 { add_bytes(word, total) } else { total.wrapping_add(word).wrapping_add(word >> 16) };
     }
-    let both = even.wrapping_add(odd);
-    let total = if size_of::<T>() == 1 { both.wrapping_add(both >> 16) } else { both };
     map_words(seed, |_, seed| seed.wrapping_add(total))
 }
 
@@ -53,7 +47,7 @@ fn scan_word(before: u32, word: u32, bits: u32) -> u32 {
         return (word & 0xffff_0000 | word.wrapping_add(before) & 0xffff).wrapping_mul(HALVES);
     }
     // Each byte gets half a word, which leaves room for its carries.
-    let (even, odd) = (word & EVEN_BYTES, word >> 8 & EVEN_BYTES);
+    let (even, odd) = (word & EVEN_BYTES, pick_bytes(word, 0, 0x04_03_04_01));
     let up_to_odd = (even + odd + before).wrapping_mul(HALVES);
-    (up_to_odd - odd) & EVEN_BYTES | (up_to_odd & EVEN_BYTES) << 8
+    pick_bytes(up_to_odd - odd, up_to_odd, 0x06_02_04_00)
 }

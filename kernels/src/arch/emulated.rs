@@ -172,6 +172,19 @@ pub fn opaque(value: u32) -> u32 {
     value
 }
 
+/// Adds the four bytes of `word` to `total`.
+#[inline]
+pub fn add_bytes(word: u32, total: u32) -> u32 {
+    word.to_le_bytes().into_iter().fold(total, |total, byte| total.wrapping_add(byte.into()))
+}
+
+/// Replaces each byte of `places` with the byte at that place: 0 to 3 are `low`'s, and 4 to 7 are `high`'s.
+#[inline]
+pub fn pick_bytes(low: u32, high: u32, places: u32) -> u32 {
+    let both = u64::from(high) << 32 | u64::from(low);
+    u32::from_le_bytes(places.to_le_bytes().map(|place| (both >> (8 * place)) as u8))
+}
+
 macro_rules! atomic {
     ($name:ident, $atomic:ty, $word:ty, $signed:ty, $float:ty) => {
         /// A relaxed atomic access to global or shared memory, which returns the old value.

@@ -60,6 +60,8 @@ external! {
     safe fn global(address: u64) -> *mut u8;
     safe fn issue_loads();
     safe fn opaque(value: u32) -> u32;
+    safe fn add_bytes(word: u32, total: u32) -> u32;
+    safe fn pick_bytes(low: u32, high: u32, places: u32) -> u32;
     unsafe fn load_packet(from: *const Packet, to: *mut u8, hint: Hint);
     unsafe fn store_packet(from: *const u8, to: *mut Packet, hint: Hint);
     unsafe fn load_word(from: *const u32, hint: Hint) -> u32;
