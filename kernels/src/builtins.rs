@@ -51,76 +51,68 @@ macro_rules! for_each {
 }
 
 fn list(visit: &mut dyn FnMut(&str)) {
+    for family in [folds, selections, segments, sorts, merges_and_searches, histograms] {
+        family(visit);
+    }
+}
+
+fn folds(visit: &mut dyn FnMut(&str)) {
     for_each!(T in [u8, u16, u32, u64, i8, i16, i32, i64, f32, f64] {
         for_each!(M in [Sum, Min, Max] {
             build::<Reduce<Span<T>, SpanMut<T>, M>>(visit);
             build::<Scan<Span<T>, SpanMut<T>, M>>(visit);
         });
-        build::<Histogram<Span<T>, EdgeBins<T>>>(visit);
     });
-    for_each!(T in [u8, u16, u32, u64, i8, i16, i32, i64] {
-        build::<Histogram<Span<T>, IntegerBins<T>>>(visit);
+    for_each!(T in [u32, i32, f32] {
+        build::<Transform<Constant<T>, SpanMut<T>>>(visit);
+        build::<Reduce<Map<Span<T>, Twice>, SpanMut<[T; 2]>, MinMax>>(visit);
+        for_each!(M in [ArgMin, ArgMax] {
+            build::<Reduce<Map<Zip<Counting<u64>, Span<T>>, Locate>, SpanMut<Located<T>>, M>>(visit);
+        });
     });
-    build::<TopKSample<Span<u32>>>(visit);
-    build::<TopKFilter<Span<u32>>>(visit);
-    for_each!(C in [Values<Constant<()>>, Values<Span<u32>>, Indices<u32>] {
-        type Results = Chosen<C, SpanMut<u32>, SpanMut<<C as Companion>::Item>>;
-        build::<TopKSelect<Span<u32>, Results>>(visit);
-        build::<TopKShort<Span<u32>, Results>>(visit);
+}
+
+fn selections(visit: &mut dyn FnMut(&str)) {
+    type Flags = Split<Span<u8>, Nowhere<u8>, Nowhere<u8>>;
+    for_each!(T in [u32, i32, f32] {
+        type Kept = Split<Span<T>, SpanMut<T>, Nowhere<T>>;
+        build::<Select<Kept, Distinct, Split<Constant<()>, Nowhere<()>, Nowhere<()>>>>(visit);
+        build::<Select<Flags, NonZero, Kept>>(visit);
+        build::<Select<Flags, NonZero, Split<Span<T>, SpanMut<T>, SpanMut<T>>>>(visit);
+        build::<Select<Split<Span<u32>, SpanMut<u32>, Nowhere<u32>>, Distinct, Kept>>(visit);
+        build::<ReduceByKey<Span<T>, Distinct, Constant<u32>, Sum, SpanMut<T>, SpanMut<u32>>>(visit);
+        build::<ReduceByKey<Span<u32>, Distinct, Span<T>, Sum, SpanMut<u32>, SpanMut<T>>>(visit);
+        build::<ScanByKey<Span<u32>, Distinct, Span<T>, Sum, SpanMut<T>>>(visit);
+        type Starts = Map<Repeats<Span<T>>, RunStart<u32>>;
+        type Ones = Map<Repeats<Span<T>>, InRun<u32>>;
+        build::<ReduceByKey<Starts, RunStart<u32>, Ones, Sum, SpanMut<u32>, SpanMut<u32>>>(visit);
     });
-    for_each!(T in [f32, f64] {
-        build::<Histogram<Span<T>, FloatBins<T>>>(visit);
-    });
+}
+
+fn segments(visit: &mut dyn FnMut(&str)) {
     type Ranges = Scattered<Span<u32>>;
     for_each!(Begins in [Span<u32>, Constant<u32>] {
         build::<Scan<Lengths<Zip<Begins, Span<u32>>>, SpanMut<u64>, Sum>>(visit);
     });
-    build::<Histogram<Span<[u8; 3]>, IntegerBins<u8>, u32, 3>>(visit);
-    build::<Histogram<Span<[u8; 4]>, IntegerBins<u8>, u32, 3>>(visit);
-    build::<Histogram<Span<[u8; 4]>, IntegerBins<u8>, u32, 4>>(visit);
-    type Sorted<V> = Pairs<Span<u32>, V>;
-    type Merged<V> = Pairs<SpanMut<u32>, V>;
-    build::<Merge<Sorted<Constant<()>>, Sorted<Constant<()>>, Merged<Discard<()>>, Ranking<u32>>>(
-        visit,
-    );
-    build::<Merge<Sorted<Span<u32>>, Sorted<Span<u32>>, Merged<SpanMut<u32>>, Ranking<u32>>>(visit);
-    type Ranks = Map<Span<u32>, Ranking<u32>>;
-    build::<Search<Ranks, Ranks, Natural, Contains, SpanMut<u8>>>(visit);
-    for_each!(C in [u32, u64] {
-        build::<Search<Ranks, Ranks, Natural, LowerBound<C>, SpanMut<C>>>(visit);
-        build::<Search<Ranks, Ranks, Natural, UpperBound<C>, SpanMut<C>>>(visit);
-    });
     for_each!(T in [u32, i32, f32] {
-        type Kept = Split<Span<T>, SpanMut<T>, Nowhere<T>>;
-        build::<Select<Kept, Distinct, Split<Constant<()>, Nowhere<()>, Nowhere<()>>>>(visit);
-        build::<Select<Split<Span<u8>, Nowhere<u8>, Nowhere<u8>>, NonZero, Kept>>(visit);
-        build::<Select<Split<Span<u8>, Nowhere<u8>, Nowhere<u8>>, NonZero, Split<Span<T>, SpanMut<T>, SpanMut<T>>>>(visit);
-        build::<Select<Split<Span<u32>, SpanMut<u32>, Nowhere<u32>>, Distinct, Kept>>(visit);
-        build::<ReduceByKey<Span<T>, Distinct, Constant<u32>, Sum, SpanMut<T>, SpanMut<u32>>>(visit);
-        build::<Transform<Constant<T>, SpanMut<T>>>(visit);
-        build::<ReduceByKey<Span<u32>, Distinct, Span<T>, Sum, SpanMut<u32>, SpanMut<T>>>(visit);
-        build::<ScanByKey<Span<u32>, Distinct, Span<T>, Sum, SpanMut<T>>>(visit);
         for_each!(M in [Sum, Min, Max] {
             build::<SegmentedReduce<Span<T>, Listed<Span<u32>>, SpanMut<T>, M>>(visit);
             build::<SegmentedReduce<Span<T>, Chunked, SpanMut<T>, M>>(visit);
             build::<Columns<Span<T>, SpanMut<T>, M>>(visit);
         });
-        build::<Rearrange<Span<T>, SpanMut<T>>>(visit);
+        for_each!(G in [Listed<Span<u32>>, Chunked, Ranges] {
+            build::<SegmentedScan<Span<T>, G, SpanMut<T>, Sum>>(visit);
+        });
         build::<SegmentedReduce<Span<T>, Ranges, SpanMut<T>, Sum>>(visit);
-        build::<SegmentedScan<Span<T>, Ranges, SpanMut<T>, Sum>>(visit);
         build::<ReduceByKey<Span<u8>, FirstOrNonZero, Span<T>, Sum, Nowhere<u8>, SpanMut<T>>>(visit);
         build::<ScanByKey<Span<u8>, FirstOrNonZero, Span<T>, Sum, SpanMut<T>>>(visit);
         build::<SegmentedCopy<Span<T>, Ranges, SpanMut<T>, Ranges>>(visit);
         build::<SegmentedCopy<Span<T>, Repeated, SpanMut<T>, Listed<Span<u64>>>>(visit);
-        type Items = Repeats<Span<T>>;
-        build::<ReduceByKey<Map<Items, RunStart<u32>>, RunStart<u32>, Map<Items, InRun<u32>>, Sum, SpanMut<u32>, SpanMut<u32>>>(visit);
-        build::<Reduce<Map<Span<T>, Twice>, SpanMut<[T; 2]>, MinMax>>(visit);
-        for_each!(M in [ArgMin, ArgMax] {
-            build::<Reduce<Map<Zip<Counting<u64>, Span<T>>, Locate>, SpanMut<Located<T>>, M>>(visit);
-        });
-        build::<SegmentedScan<Span<T>, Listed<Span<u32>>, SpanMut<T>, Sum>>(visit);
-        build::<SegmentedScan<Span<T>, Chunked, SpanMut<T>, Sum>>(visit);
+        build::<Rearrange<Span<T>, SpanMut<T>>>(visit);
     });
+}
+
+fn sorts(visit: &mut dyn FnMut(&str)) {
     for_each!(B in [u8, u16, u32, u64] {
         build::<SortCount<Span<B>>>(visit);
         for_each!(V in [(), u32, u64] {
@@ -135,4 +127,38 @@ fn list(visit: &mut dyn FnMut(&str)) {
         build::<SortShort<Span<u32>, Span<V>, Ranking<u32>, Natural>>(visit);
         build::<SortPass<Span<u32>, Span<V>, Table>>(visit);
     });
+    build::<TopKSample<Span<u32>>>(visit);
+    build::<TopKFilter<Span<u32>>>(visit);
+    for_each!(C in [Values<Constant<()>>, Values<Span<u32>>, Indices<u32>] {
+        type Results = Chosen<C, SpanMut<u32>, SpanMut<<C as Companion>::Item>>;
+        build::<TopKSelect<Span<u32>, Results>>(visit);
+        build::<TopKShort<Span<u32>, Results>>(visit);
+    });
+}
+
+fn merges_and_searches(visit: &mut dyn FnMut(&str)) {
+    type Keys = Pairs<Span<u32>, Constant<()>>;
+    type Both = Pairs<Span<u32>, Span<u32>>;
+    build::<Merge<Keys, Keys, Pairs<SpanMut<u32>, Discard<()>>, Ranking<u32>>>(visit);
+    build::<Merge<Both, Both, Pairs<SpanMut<u32>, SpanMut<u32>>, Ranking<u32>>>(visit);
+    type Ranks = Map<Span<u32>, Ranking<u32>>;
+    build::<Search<Ranks, Ranks, Natural, Contains, SpanMut<u8>>>(visit);
+    for_each!(C in [u32, u64] {
+        build::<Search<Ranks, Ranks, Natural, LowerBound<C>, SpanMut<C>>>(visit);
+        build::<Search<Ranks, Ranks, Natural, UpperBound<C>, SpanMut<C>>>(visit);
+    });
+}
+
+fn histograms(visit: &mut dyn FnMut(&str)) {
+    for_each!(T in [u8, u16, u32, u64, i8, i16, i32, i64] {
+        build::<Histogram<Span<T>, EdgeBins<T>>>(visit);
+        build::<Histogram<Span<T>, IntegerBins<T>>>(visit);
+    });
+    for_each!(T in [f32, f64] {
+        build::<Histogram<Span<T>, EdgeBins<T>>>(visit);
+        build::<Histogram<Span<T>, FloatBins<T>>>(visit);
+    });
+    build::<Histogram<Span<[u8; 3]>, IntegerBins<u8>, u32, 3>>(visit);
+    build::<Histogram<Span<[u8; 4]>, IntegerBins<u8>, u32, 3>>(visit);
+    build::<Histogram<Span<[u8; 4]>, IntegerBins<u8>, u32, 4>>(visit);
 }

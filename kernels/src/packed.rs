@@ -22,7 +22,11 @@ pub fn sum<T: Pod>(seed: T, items: &[T]) -> T {
     for index in 0..size_of_val(items) / 4 {
         // SAFETY: the word is inside the slice, and a `Pod` has no padding.
         let word = unsafe { items.as_ptr().cast::<u32>().add(index).read_unaligned() };
-        total = if size_of::<T>() == 1 { add_bytes(word, total) } else { total.wrapping_add(word).wrapping_add(word >> 16) };
+        total = if size_of::<T>() == 1 {
+            add_bytes(word, total)
+        } else {
+            total.wrapping_add(word).wrapping_add(word >> 16)
+        };
     }
     map_words(seed, |_, seed| seed.wrapping_add(total))
 }
