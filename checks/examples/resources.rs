@@ -7,10 +7,9 @@ use std::collections::HashMap;
 use lanework::manifest::{self, Shape};
 use lanework::{Max, Min, Sum};
 use lanework_checks::emitted::{Inspected, inspect};
-use lanework_kernels::device::deferred::Limit;
 use lanework_kernels::device::reduce::Reduce;
 use lanework_kernels::device::scan::Scan;
-use lanework_kernels::device::sort::{SortCount, SortPass, SortSmall};
+use lanework_kernels::device::sort::{SortCount, SortSmall, SortSteps};
 use lanework_kernels::io::{Span, SpanMut};
 use lanework_kernels::kernel::{Kernel, shared_bytes};
 
@@ -35,7 +34,7 @@ fn shared_bytes_by_name() -> HashMap<&'static str, SharedBytes> {
         ($($key:ty),*) => {[$(sorts!($key => ()), sorts!($key => u32), sorts!($key => u64)),*]};
         ($key:ty => $value:ty) => {[
             entry::<SortCount<Span<$key>>>(),
-            entry::<SortPass<Span<$key>, Span<$value>, Limit>>(),
+            entry::<SortSteps<Span<$key>, Span<$value>>>(),
             entry::<SortSmall<Span<$key>, Span<$value>>>(),
         ]};
     }

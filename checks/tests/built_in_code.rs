@@ -21,6 +21,7 @@ const FAMILIES: &[(&str, u32, Wide, bool)] = &[
     ("histogram",  2, Wide::Loads,          false), // around the counting
     ("sort_count", 6, Wide::Loads,          true),  // its own three, ticket, scan, reuse
     ("sort_pass",  5, Wide::Loads,          true),  // its own, ticket, rank's two, scan
+    ("sort_steps", 6, Wide::LoadsAndStores, true),  // those, and before a tile counts as finished
     ("sort_small", 7, Wide::LoadsAndStores, true),  // its own two, rank's two, scan, reuse of both
     ("sort_short",    7, Wide::Loads,   true),  // scan, outline, load, a round's two, sorted, keys again
     ("segment_count", 6, Wide::Loads,   true),  // as the sort's count

@@ -5,7 +5,6 @@ use crate::device::choice::{Distinct, FirstOrNonZero, NonZero};
 use crate::device::columns::Columns;
 use crate::device::compact::Nowhere;
 use crate::device::compare::Natural;
-use crate::device::deferred::Limit;
 use crate::device::histogram::{EdgeBins, FloatBins, Histogram, IntegerBins};
 use crate::device::merge::{Merge, Pairs};
 use crate::device::rearrange::Rearrange;
@@ -18,7 +17,7 @@ use crate::device::segmented::{
 };
 use crate::device::segmented_sort::{ListSegments, SortShort, Table};
 use crate::device::select::{Select, Split};
-use crate::device::sort::{SegmentCount, SortCount, SortPass, SortSmall};
+use crate::device::sort::{SegmentCount, SortCount, SortPass, SortSmall, SortSteps};
 use crate::device::top_k::{
     Chosen, Companion, Indices, TopKFilter, TopKSample, TopKSelect, TopKShort, Values,
 };
@@ -116,7 +115,7 @@ fn sorts(visit: &mut dyn FnMut(&str)) {
     for_each!(B in [u8, u16, u32, u64] {
         build::<SortCount<Span<B>>>(visit);
         for_each!(V in [(), u32, u64] {
-            build::<SortPass<Span<B>, Span<V>, Limit>>(visit);
+            build::<SortSteps<Span<B>, Span<V>>>(visit);
             build::<SortSmall<Span<B>, Span<V>>>(visit);
         });
     });

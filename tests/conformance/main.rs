@@ -22,6 +22,7 @@ mod sort;
 mod sort_by;
 mod sort_forms;
 mod sort_keys;
+mod sort_skipping;
 mod streams;
 mod top_k;
 mod transform;

@@ -21,6 +21,7 @@ pub use fault::{Fault, FaultWord};
 pub use indexed::{Index, Indexed};
 pub(crate) use packets::{load_run, run_length, store_run};
 pub use pitched::Pitched;
+pub(crate) use span::from_span;
 pub use span::{Cached, Span, SpanMut, Streamed, as_span};
 pub use view::{Owner, View, ViewMut};
 pub use window::Window;

@@ -107,6 +107,13 @@ impl<T: Pod> SpanMut<T> {
         self.0
     }
 
+    /// These items, or `instead` as many others. Only an address is chosen, which spares registers.
+    pub(crate) fn or(self, instead: bool, others: Self) -> Self {
+        assert!(!arch::CHECKS_BOUNDS || self.0.len == others.0.len);
+        let addresses = (self.0.address, others.0.address);
+        Self(Span { address: if instead { addresses.1 } else { addresses.0 }, ..self.0 })
+    }
+
     /// The same bytes, as items of another type of the same size.
     pub fn cast<U: Pod>(&self) -> SpanMut<U> {
         as_span(*self)
@@ -180,6 +187,13 @@ pub fn as_span<U: Pod, L: Layout>(sequence: L) -> SpanMut<U> {
     assert!(item_bytes == size_of::<U>() as u64 && address.is_multiple_of(align_of::<U>() as u64));
     // SAFETY: just checked.
     unsafe { SpanMut::new(address, len) }
+}
+
+/// The reverse of [`as_span`], for items of the same type.
+pub(crate) fn from_span<R: Reader>(span: SpanMut<R::Item>) -> R {
+    assert!(R::IS_SPAN);
+    // SAFETY: all spans have one layout.
+    unsafe { core::mem::transmute_copy(&span) }
 }
 
 /// Makes a type lie in memory as the `Span` in it does.

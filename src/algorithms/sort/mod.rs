@@ -30,7 +30,7 @@ const MAX_KEYS: u64 = 1 << 40;
 impl Stream {
     /// Sorts keys in place. Floats order as [`f32::total_cmp`] does, and keep their bits.
     ///
-    /// A few thousand keys take one launch. More take one launch, one more for each 8 bits, and a
+    /// A few thousand keys take one launch. More take one to count, a pass for each 8 bits in which they differ, and a
     /// [workspace](Self::sort_workspace_bytes) a little larger than the keys.
     ///
     /// ```
@@ -92,7 +92,7 @@ impl Stream {
         unsafe { Whole { limit, portion_limit }.sort(&mut call, route, order) }
     }
 
-    /// Writes the keys to `output` as [`Self::sort`] would leave them. It takes no more launches, and never a copy.
+    /// Writes the keys to `output` as [`Self::sort`] would leave them.
     ///
     /// A source is read twice. If its answers differ, the output is unspecified.
     ///

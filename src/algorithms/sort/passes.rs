@@ -1,8 +1,8 @@
-//! The passes of a large radix sort, and the memory that they go back and forth between.
+//! The passes of a radix sort's long segments, and the memory that they go back and forth between.
 
 use bytemuck::Pod;
 use lanework_kernels::device::merge::Pairs;
-use lanework_kernels::device::sort::{Progress, Route, SortPass, Stored, Tiling};
+use lanework_kernels::device::sort::{Progress, Route, SortPass, Spare, Tiling};
 use lanework_kernels::device::state::State;
 use lanework_kernels::io::{Reader, Span, SpanMut};
 use lanework_kernels::key::{Bits, KeyOrder};
@@ -23,22 +23,14 @@ pub(super) fn blocks_for<T: Tiling, K>(loaded: &Loaded<K>, tiles: u64) -> Result
     Ok(if T::IS_WHOLE { tiles } else { loaded.looping_blocks(items, resident) })
 }
 
-/// What the passes write besides the output.
-#[derive(Clone, Copy)]
-pub(super) struct Spare<B, V> {
-    pairs: Stored<B, V>,
-    /// Stands in for an output that has no keys.
-    more_keys: SpanMut<B>,
-}
-
-impl<B: Pod, V: Pod> Spare<B, V> {
-    pub fn lay_out(workspace: &mut Workspace, len: u64, keeps_keys: bool) -> Self {
-        let pairs = Pairs { keys: workspace.array(len), values: workspace.array(len) };
-        Self {
-            pairs,
-            more_keys: if keeps_keys { pairs.keys.part(0, 0) } else { workspace.array(len) },
-        }
-    }
+/// The spare memory for `len` pairs, whose output has `keys` or else none.
+pub(super) fn spare<B: Pod, V: Pod>(
+    workspace: &mut Workspace,
+    len: u64,
+    keys: Option<SpanMut<B>>,
+) -> Spare<B, V> {
+    let pairs = Pairs { keys: workspace.array(len), values: workspace.array(len) };
+    Spare { pairs, keys: keys.unwrap_or_else(|| workspace.array(len)) }
 }
 
 type LaterPass<B, V, T> = SortPass<Span<B>, Span<V>, T>;
@@ -68,12 +60,7 @@ impl<K: Reader<Item: Bits>, V: Reader<Item: Pod>, T: Tiling> Passes<K, V, T> {
         order: KeyOrder<K::Item>,
         (tiling, progress, state): (T, Progress, State),
     ) -> Result<()> {
-        let keys = if route.keeps_keys() { route.to.keys } else { spare.more_keys };
-        let written_with = |passes_left: u32| match passes_left {
-            0 => route.to,
-            _ if passes_left % 2 == 1 => spare.pairs,
-            _ => Pairs { keys, ..route.to },
-        };
+        let written_with = |passes_left| spare.written_with(&route, passes_left);
         // The first pass cannot write what it reads. Copying before the passes, and not after them, leaves
         // alone whatever is in none of their tiles.
         let starts_in_spare = is_in_place(&route) && progress.passes % 2 == 1;

@@ -9,7 +9,7 @@ use lanework_kernels::kernel::Kernel;
 use lanework_kernels::key::{Bits, KeyOrder, RadixKey};
 
 use super::division::{Division, Known};
-use super::passes::{Passes, Spare};
+use super::passes::{Passes, spare};
 use super::{RadixSort, SortIndex, SortOrder, routes};
 use crate::stream::Call;
 use crate::{Result, Segments, Sink, SliceMut, Source, Stream};
@@ -156,7 +156,7 @@ impl<S: Segments> RadixSort for Each<S> {
                 (zeroed.array(portions), zeroed.array(portions * u64::from(digit_passes * DIGITS)))
             });
             let counts = workspace.array(tiles * u64::from(DIGITS));
-            (zeroed, counts, Spare::lay_out(workspace, len, route.keeps_keys()))
+            (zeroed, counts, spare(workspace, len, route.kept_keys()))
         })?;
         let progress = Progress { counts, starts, passes: digit_passes, portion_shift };
         let table = lists.table;

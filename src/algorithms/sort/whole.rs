@@ -2,13 +2,15 @@
 
 use bytemuck::Pod;
 use lanework_kernels::device::deferred::Limit;
-use lanework_kernels::device::sort::{DIGITS, Progress, Route, SortCount, SortPass, SortSmall};
-use lanework_kernels::io::{Reader, Span};
+use lanework_kernels::device::sort::{
+    DIGITS, Progress, Route, Schedule, SortCount, SortSmall, SortSteps, Spare,
+};
+use lanework_kernels::io::{Reader, Span, SpanMut};
 use lanework_kernels::kernel::Kernel;
 use lanework_kernels::key::{Bits, DIGIT_BITS, KeyOrder};
 
-use super::passes::{Passes, Spare, portion_shift};
-use super::routes::is_in_place;
+use super::passes::{portion_shift, spare};
+use super::routes::{absent, is_in_place};
 use super::{MAX_KEYS, RadixSort};
 use crate::stream::{Call, Workspace};
 use crate::{Error, Result};
@@ -27,7 +29,9 @@ impl Whole {
 pub(super) fn workspace_bytes<B: Bits, V: Pod>(call: &mut Call, len: usize) -> Result<usize> {
     let plan = Plan::new::<B, V>(call, len as u64, Progress::PORTION_LIMIT)?;
     let passes = 8 * size_of::<B>() as u32 / DIGIT_BITS;
-    Ok(plan.map_or(0, |plan| Workspace::measure(|room| plan.lay_out::<B, V>(room, passes, true))))
+    Ok(plan.map_or(0, |plan| {
+        Workspace::measure(|room| plan.lay_out::<B, V>(room, passes, Some(absent(0))))
+    }))
 }
 
 /// How a large sort is cut up.
@@ -45,7 +49,7 @@ impl Plan {
         if len <= call.tuned(SortSmall::<Span<B>, Span<V>>::TUNING).shape.tile().into() {
             return Ok(None);
         }
-        let tile = call.tuned(SortPass::<Span<B>, Span<V>, Limit>::TUNING).shape.tile();
+        let tile = call.tuned(SortSteps::<Span<B>, Span<V>>::TUNING).shape.tile();
         let portion_shift = portion_shift(tile, portion_limit);
         Ok(Some(Self { len, tiles: len.div_ceil(tile.into()), portion_shift }))
     }
@@ -54,13 +58,13 @@ impl Plan {
         &self,
         workspace: &mut Workspace,
         passes: u32,
-        keeps_keys: bool,
-    ) -> (Spare<B, V>, Progress) {
+        kept_keys: Option<SpanMut<B>>,
+    ) -> (Spare<B, V>, Progress, Schedule) {
         let portions = self.tiles.div_ceil(1 << self.portion_shift);
         let counts = workspace.array(self.tiles * u64::from(DIGITS));
         let starts = workspace.array(portions * u64::from(passes * DIGITS));
-        let spare = Spare::lay_out(workspace, self.len, keeps_keys);
-        (spare, Progress { counts, starts, passes, portion_shift: self.portion_shift })
+        let progress = Progress { counts, starts, passes, portion_shift: self.portion_shift };
+        (spare(workspace, self.len, kept_keys), progress, Schedule(workspace.array(2)))
     }
 }
 
@@ -84,26 +88,61 @@ impl RadixSort for Whole {
             };
         };
 
-        let (count, passes) = (call.load()?, Passes::load(call, plan.tiles)?);
+        // The first and the later steps have one kernel where the input is plain memory.
+        let (count, first, later) = (call.load()?, call.load()?, call.load()?);
+        let tiles = later.tiles(len as usize)?;
         if is_idle {
             return Ok(());
         }
         // A pass over no bits is a copy.
         let lay_out =
-            |room: &mut Workspace| plan.lay_out(room, order.passes().max(1), route.keeps_keys());
-        let (spare, progress) = lay_out(&mut call.workspace(Workspace::measure(lay_out))?);
+            |room: &mut Workspace| plan.lay_out(room, order.passes().max(1), route.kept_keys());
+        let (spare, progress, schedule) =
+            lay_out(&mut call.workspace(Workspace::measure(lay_out))?);
         let (state, totals) = (call.state(0)?, call.totals());
         let count_blocks = count
             .looping_blocks(len as usize, count.blocks_per_multiprocessor())
             .max((len >> 31) as u32 + 1);
+
+        let is_in_place = is_in_place(&route);
+        let most_steps =
+            if is_in_place { progress.passes.next_multiple_of(2) } else { progress.passes };
+        // Where all tiles run at once, a launch would cost more than the fences that replace it.
+        let at_once = if tiles <= later.resident_blocks() { most_steps } else { 1 };
+        let is_plain = K::IS_SPAN && V::IS_SPAN;
+        macro_rules! launch {
+            ($loaded:expr, $route:expr, $steps:expr) => {{
+                let (route, first_step, steps) = ($route, $steps.start, $steps.len() as u32);
+                let kernel = SortSteps {
+                    route,
+                    is_in_place,
+                    spare,
+                    limit,
+                    order,
+                    first_step,
+                    steps,
+                    tiles,
+                    schedule,
+                    progress,
+                    state,
+                };
+                call.launch($loaded, steps * tiles, kernel)
+            }};
+        }
+        let firsts = if is_plain { at_once } else { 1 };
         // SAFETY: the caller's promise, with a workspace laid out for these keys and passes.
         unsafe {
             call.launch(
                 &count,
                 count_blocks,
-                SortCount { keys, limit, order, totals, progress, state },
+                SortCount { keys, limit, order, totals, progress, schedule, state },
             )?;
-            passes.launch(call, (route, spare), order, (limit, progress, state))
+            launch!(&first, route, 0..firsts)?;
+            let route = Route { from: spare.pairs.spans(), to: route.to };
+            for step in (firsts..most_steps).step_by(at_once as usize) {
+                launch!(&later, route, step..most_steps.min(step + at_once))?;
+            }
         }
+        Ok(())
     }
 }

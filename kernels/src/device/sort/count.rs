@@ -1,8 +1,8 @@
 //! Counts the digits of all passes in one read of the keys.
 
-use super::{Bits, DIGITS, KeyOrder, Progress};
+use super::{Bits, DIGITS, KeyOrder, Progress, Schedule};
 use crate::arch::Scope::Device;
-use crate::block::{Block, BlockScan};
+use crate::block::{Block, BlockScan, Scanned};
 use crate::device::deferred::Limit;
 use crate::device::segmented_sort::Table;
 use crate::device::state::State;
@@ -26,6 +26,8 @@ pub struct SortCount<K: Reader> {
     pub totals: SpanMut<u64>,
     /// Sized for these keys, with any contents.
     pub progress: Progress,
+    /// With any contents.
+    pub schedule: Schedule,
     /// The stream's state.
     pub state: State,
 }
@@ -45,9 +47,17 @@ impl<K: Reader<Item: Bits>> Kernel for SortCount<K> {
         progress.clear_later_starts(block, share);
         let keys = self.limit.cut(block, self.keys);
         counters.count(block, (&keys, share), self.order, progress.passes);
-        let is_last = || self.state.draw(block, 0).number() == block.count() - 1;
+        let is_last = || {
+            let is_last = self.state.draw(block, 0).number() == block.count() - 1;
+            if is_last {
+                self.schedule.needless().store(0);
+                self.schedule.finished().store(0);
+            }
+            is_last
+        };
+        let is_needless = |pass: u32| _ = self.schedule.needless().fetch_or(1 << pass);
         // SAFETY: there is a total and a start per pass and digit.
-        unsafe { counters.hand_in(block, self.totals, progress, is_last) };
+        unsafe { counters.hand_in(block, self.totals, progress, is_last, is_needless) };
     }
 }
 
@@ -102,7 +112,7 @@ impl<K: Reader<Item: Bits>> Kernel for SegmentCount<K> {
             unsafe {
                 let counted = self.tiles_counted.atomic(segment.first_portion.into(), Device);
                 let is_last = || counted.fetch_add(taken) + taken == segment.tiles;
-                counters.hand_in(block, progress.starts, &progress, is_last);
+                counters.hand_in(block, progress.starts, &progress, is_last, |_| {});
             }
         }
     }
@@ -150,6 +160,7 @@ impl Counters {
 
     /// Adds the counts to `totals`. One thread then asks `is_last`, and the block that is turns the totals
     /// into the first portion's starts. Those may be the same memory; otherwise the totals end as zeros.
+    /// It also says of each pass in which all keys have one digit that it `is_needless`.
     ///
     /// # Safety
     /// There is a total and a start per pass and digit.
@@ -159,6 +170,7 @@ impl Counters {
         totals: SpanMut<u64>,
         progress: &Progress,
         is_last: impl FnOnce() -> bool,
+        is_needless: impl Fn(u32),
     ) {
         // SAFETY: the caller's promise.
         let total = |index: u32| unsafe { totals.atomic(index.into(), Device) };
@@ -188,7 +200,10 @@ impl Counters {
         for pass in 0..progress.passes {
             let index = pass * DIGITS + digit;
             let count = if digit < DIGITS { total(index).load() } else { 0 };
-            let start = self.scan.exclusive(block, count, &Sum).before;
+            let Scanned { before: start, total: keys } = self.scan.exclusive(block, count, &Sum);
+            if count == keys {
+                is_needless(pass);
+            }
             if digit < DIGITS {
                 total(index).store(0);
                 // SAFETY: the caller's promise.

@@ -1,8 +1,8 @@
 //! Stable radix sort, lowest digit first.
 //!
 //! A large input takes the Onesweep route (Adinets and Merrill, 2022): [`SortCount`] finds where
-//! every digit of every pass starts, and then each [`SortPass`] moves the keys once. An input of one
-//! tile is sorted by [`SortSmall`] without leaving shared memory. The passes also serve the long segments of a
+//! every digit of every pass starts, and then [`SortSteps`] moves the keys once for each digit in which they differ. An input of one
+//! tile is sorted by [`SortSmall`] without leaving shared memory. A [`SortPass`] by itself serves the long segments of a
 //! segmented sort, which [`SegmentCount`] prepares.
 //!
 //! Kernels see keys as unsigned bits and never change them. The key's type, the direction and the
@@ -13,14 +13,16 @@ mod pass;
 mod progress;
 mod route;
 mod small;
+mod steps;
 mod tiling;
 
 pub use count::{SegmentCount, SortCount};
 pub use pass::SortPass;
 pub use progress::Progress;
 pub(crate) use route::number;
-pub use route::{AsBits, Route, Stored};
+pub use route::{AsBits, Route, Spare, Stored};
 pub use small::SortSmall;
+pub use steps::{Schedule, SortSteps};
 pub use tiling::{Segment, Tiling};
 
 use crate::key::{Bits, DIGIT_BITS, KeyOrder};

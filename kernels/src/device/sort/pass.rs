@@ -36,11 +36,22 @@ pub struct SortPass<K: Reader, V: Reader, T> {
 
 /// The shared memory of [`SortPass`].
 pub struct PassStorage<B, V> {
-    keys: Shared<B>,
-    values: Shared<V>,
+    pub(super) keys: Shared<B>,
+    pub(super) values: Shared<V>,
     rank: RadixRank,
     /// For each digit, what turns a place in the tile into a place in the output.
     offsets: Shared<u64>,
+}
+
+impl<B: Pod, V: Pod> PassStorage<B, V> {
+    pub(super) fn new(arena: &mut Arena) -> Self {
+        Self {
+            keys: arena.array(arena.shape().tile()),
+            values: arena.array(arena.shape().tile()),
+            rank: RadixRank::new(arena, DIGIT_BITS),
+            offsets: arena.array(DIGITS),
+        }
+    }
 }
 
 impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> Kernel
@@ -51,13 +62,7 @@ impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> Kerne
     const TUNING: Tuning = Tuning::table(Algorithm::SortPass, size_of::<B>() + size_of::<V>());
 
     fn storage(&self, arena: &mut Arena) -> Self::Storage {
-        let shared = PassStorage {
-            keys: arena.array(arena.shape().tile()),
-            values: arena.array(arena.shape().tile()),
-            rank: RadixRank::new(arena, DIGIT_BITS),
-            offsets: arena.array(DIGITS),
-        };
-        (T::storage(arena), shared)
+        (T::storage(arena), PassStorage::new(arena))
     }
 
     fn run(&self, block: &Block, (queue, mut shared): Self::Storage) {
@@ -66,18 +71,19 @@ impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> Kerne
             queue,
             self.route.from.keys,
             Some(&self.state),
-            |block, segment, tile| self.move_tile(block, &mut shared, segment, tile),
+            |block, segment, tile| self.move_tile(block, &mut shared, (segment, tile), 0),
         );
     }
 }
 
 impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> SortPass<R, S, T> {
-    fn move_tile(
+    /// `needless` earlier passes were left out.
+    pub(super) fn move_tile(
         &self,
         block: &Block,
         shared: &mut PassStorage<B, V>,
-        segment: &Segment,
-        tile: u32,
+        (segment, tile): (&Segment, u32),
+        needless: u32,
     ) {
         let (shape, warp, Route { from, to }) = (block.shape(), block.warp(), self.route);
         // What a loop over tiles derives from the pass must not be kept in scalar registers between them.
@@ -113,7 +119,8 @@ impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> SortP
         // Count, and tell later tiles at once. Padding is counted too, but no tile follows it.
         // A listed segment of one tile was not counted before, and has no one to tell.
         let (progress, is_alone) = (self.progress.of(segment), !T::IS_WHOLE && segment.tiles == 1);
-        let cell = Cell { progress: &progress, pass, tile, digit: block.thread() };
+        let cell =
+            Cell { progress: &progress, pass, turn: pass - needless, tile, digit: block.thread() };
         let (mut my_count, mut my_first) = (0, 0);
         shared.rank.count_if(
             block,

@@ -91,6 +91,8 @@ impl Progress {
 pub(super) struct Cell<'a> {
     pub progress: &'a Progress,
     pub pass: u32,
+    /// The passes that were made before it.
+    pub turn: u32,
     pub tile: u32,
     pub digit: u32,
 }
@@ -146,7 +148,7 @@ impl Cell<'_> {
 
     /// What turns a status into this pass's form of it, and back.
     fn rotation(&self) -> u32 {
-        (self.pass % 2 * COMPLETE) << COUNT_BITS
+        (self.turn % 2 * COMPLETE) << COUNT_BITS
     }
 
     unsafe fn publish(&self, status: u32, count: u32) {

@@ -34,9 +34,42 @@ impl<K: Reader<Item: Pod>, V: Reader<Item: Pod>> Route<K, V> {
         Self::HAS_INDEX_SIZE && self.from.values.len() == 0
     }
 
+    /// Where the keys are written, if they are.
+    pub fn kept_keys(&self) -> Option<SpanMut<K::Item>> {
+        self.keeps_keys().then_some(self.to.keys)
+    }
+
     /// Whether the keys are written.
     pub fn keeps_keys(&self) -> bool {
         !Self::HAS_INDEX_SIZE || self.to.keys.len() != 0
+    }
+}
+
+/// What the passes write besides the output.
+#[derive(Clone, Copy)]
+pub struct Spare<B, V> {
+    /// As many as the input.
+    pub pairs: Stored<B, V>,
+    /// The output's keys, or as many others if it has none.
+    pub keys: SpanMut<B>,
+}
+
+impl<B: Pod, V: Pod> Spare<B, V> {
+    /// What a pass writes when `steps_left` more follow it, so that the last writes the output.
+    pub fn written_with<K: Reader<Item = B>, S: Reader<Item = V>>(
+        &self,
+        route: &Route<K, S>,
+        steps_left: u32,
+    ) -> Stored<B, V> {
+        let Pairs { keys, values } = self.pairs;
+        let (keys, values) = (
+            keys.or(steps_left.is_multiple_of(2), self.keys),
+            values.or(steps_left.is_multiple_of(2), route.to.values),
+        );
+        Pairs {
+            keys: if steps_left > 0 || route.keeps_keys() { keys } else { keys.part(0, 0) },
+            values,
+        }
     }
 }
 
