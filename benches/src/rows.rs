@@ -187,11 +187,6 @@ pub static ROWS: &[Row] = &[
             reason: "short segments read their keys twice, and a memset and a launch mark where they are",
         },
         Exemption {
-            inputs: &["power law"],
-            bound: Bound::WholeSortInstructions,
-            reason: "its short segments cost nearly as much per key as that sort, and its long ones more",
-        },
-        Exemption {
             inputs: &[ARGSORT],
             bound: Bound::WholeSortBytes,
             reason: "it moves an index with each key",

@@ -56,7 +56,7 @@ pub(super) unsafe fn launch<T: Pod>(
 ) -> Result<()> {
     let loaded = call.load()?;
     Error::unless_within("the items", input.len() as usize, MAX_ITEMS)?;
-    let blocks = loaded.looping_blocks(input.len() as usize, loaded.blocks_per_multiprocessor());
+    let blocks = loaded.sweeping_blocks(&input);
     let state = call.state(State::words_for::<T>(blocks.into()))?;
     // SAFETY: the caller's promise, and the state has a slot per block.
     unsafe { call.launch(&loaded, blocks, Reduce { input, limit, operator, seed, output, state }) }

@@ -2,8 +2,11 @@
 
 use std::marker::PhantomData;
 
+use bytemuck::Pod;
 use lanework_kernels::arch::Shape;
 use lanework_kernels::device::deferred::Limit;
+use lanework_kernels::device::swept_at_once;
+use lanework_kernels::io::Reader;
 use lanework_kernels::kernel::Entry;
 
 use crate::loader::Function;
@@ -29,6 +32,12 @@ impl<K> Loaded<K> {
     /// The blocks that fill the device.
     pub fn resident_blocks(&self) -> u32 {
         self.multiprocessors * self.blocks_per_multiprocessor()
+    }
+
+    /// The blocks for a kernel that sweeps `input`: no more than each get a full round of loads, and at least one.
+    pub fn sweeping_blocks(&self, input: &impl Reader<Item: Pod>) -> u32 {
+        let rounds = input.len().div_ceil(swept_at_once(input, self.shape()).into());
+        rounds.clamp(1, self.resident_blocks().into()) as u32
     }
 
     /// AMD counts a launch's threads in 32 bits.

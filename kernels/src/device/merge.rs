@@ -141,7 +141,11 @@ impl<K: Pod, V: Pod> TileMerge<K, V> {
                 place - key_places.1.start + value_places.1.start
             })
         };
-        let take = |nth: usize, place, key| (keys[nth], values[nth]) = (key, value_of(place));
+        let take = |nth: usize, exists: bool, place, key| {
+            if exists {
+                (keys[nth], values[nth]) = (key, value_of(place));
+            }
+        };
         let mine = block.thread() * shape.items;
         merge_into(self.keys.slots(), key_places.clone(), mine, shape.items, compare, take);
         block.barrier();

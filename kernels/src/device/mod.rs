@@ -34,6 +34,8 @@ pub mod top_k;
 pub mod transform;
 mod two_windows;
 
+pub use sweep::swept_at_once;
+
 use crate::block::Block;
 use crate::team::Team;
 

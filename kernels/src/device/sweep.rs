@@ -1,9 +1,21 @@
 //! Visits every item once, in no useful order, with as few and as wide loads as can be.
 
 use crate::Pod;
+use crate::arch::Shape;
 use crate::block::Block;
 use crate::io::{Reader, register_run};
 use crate::thread::Registers;
+
+/// By the row's bytes and not its items, so that a widening map keeps as many loads in flight.
+fn depth<R: Reader<Item: Pod>>(shape: Shape) -> u32 {
+    let loads = (shape.items * size_of::<R::Item>() as u32 / 16).min(shape.items);
+    loads.min(Registers::<R::Item>::CAPACITY / register_run::<R, R::Item>()).max(1)
+}
+
+/// The items that a block reads from `R` at a time. A widening map makes that more than its shape's tile.
+pub fn swept_at_once<R: Reader<Item: Pod>>(_: &R, shape: Shape) -> u32 {
+    shape.threads * depth::<R>(shape) * register_run::<R, R::Item>()
+}
 
 /// An input, cut where its aligned runs begin and end.
 #[derive(Clone, Copy)]
@@ -23,11 +35,7 @@ impl Cut {
         let len = reader.len();
         let run = register_run::<R, R::Item>();
         let head = reader.skew().map_or(len, |skew| len.min(skew.into()));
-        // By the row's bytes and not its items, so that a widening map keeps as many loads in flight.
-        let loads =
-            (block.shape().items * size_of::<R::Item>() as u32 / 16).min(block.shape().items);
-        let depth = loads.min(Registers::<R::Item>::CAPACITY / run).max(1);
-        Self { head, runs: (len - head) / u64::from(run), run, depth }
+        Self { head, runs: (len - head) / u64::from(run), run, depth: depth::<R>(block.shape()) }
     }
 
     /// The index at which run number `run` starts.

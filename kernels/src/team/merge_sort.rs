@@ -97,22 +97,33 @@ impl<K: Pod, V: Pod> MergeSort<K, V> {
             let (middle, end) =
                 (valid.min(start + (items << round)), valid.min(start + ((2 * items) << round)));
             let sides = (start.min(end)..middle, middle..end);
-            merge_into(all_keys, sides, mine - start, items, &compare, |nth, place, key| {
-                (keys[nth], values[nth]) = (key, all_values.get(place));
-            });
+            merge_into(
+                all_keys,
+                sides,
+                mine - start,
+                items,
+                &compare,
+                |nth, exists, place, key| {
+                    if exists {
+                        (keys[nth], values[nth]) = (key, all_values.get(place));
+                    }
+                },
+            );
         }
     }
 }
 
 /// Merges two sorted ranges of `keys`, the left of which lies first, and passes on `items` results from
 /// number `first` on: each with its position among those, and the place that it had.
+///
+/// `take` is also told whether each result exists. One that does not has a place up to `items` past the left side.
 pub(crate) fn merge_into<K: Pod>(
     keys: Shared<K>,
     (lefts, rights): (Range<u32>, Range<u32>),
     first: u32,
     items: u32,
     compare: impl Fn(&K, &K) -> Ordering,
-    mut take: impl FnMut(usize, u32, K),
+    mut take: impl FnMut(usize, bool, u32, K),
 ) {
     let lens = (lefts.end - lefts.start, rights.end - rights.start);
     if first >= lens.0 + lens.1 {
@@ -134,9 +145,8 @@ pub(crate) fn merge_into<K: Pod>(
         let right_is_less = compare(&right_key, &left_key).is_lt();
         let takes_right = (right < rights.end) & ((left >= lefts.end) | right_is_less);
         let place = select_unpredictable(takes_right, right, left);
-        if nth < lens.0 + lens.1 - first {
-            take(nth as usize, place, select_unpredictable(takes_right, right_key, left_key));
-        }
+        let key = select_unpredictable(takes_right, right_key, left_key);
+        take(nth as usize, nth < lens.0 + lens.1 - first, place, key);
         // Only the side that moved is read again.
         let next =
             keys.get((place + 1).min(select_unpredictable(takes_right, last_right, last_left)));

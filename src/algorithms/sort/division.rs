@@ -83,7 +83,7 @@ impl Division {
             Some(_) => (0, short_tile, 0, most_segments),
             // Longer windows fill their tiles better, and leave more segments too long for them.
             None => {
-                let window = short_tile / 4 * 3;
+                let window = short_tile / 16 * 13;
                 (
                     0,
                     window,

@@ -70,7 +70,7 @@ where
     fn storage(&self, arena: &mut Arena) -> Self::Storage {
         ShortStorage {
             keys_or_values: arena.either(arena.shape().tile()),
-            tags: arena.array(arena.shape().tile()),
+            tags: arena.array(arena.shape().tile() + arena.shape().items),
             outline: OutlineStorage::new(arena),
         }
     }

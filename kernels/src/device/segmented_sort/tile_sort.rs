@@ -14,6 +14,7 @@ use crate::thread::{self, Registers};
 /// not wait for other threads, before or after.
 pub(super) struct TileSort<'a, K, F> {
     pub keys: Shared<K>,
+    /// With room for one more thread's items.
     pub tags: Shared<u32>,
     pub outline: &'a Outline,
     pub compare: F,
@@ -72,7 +73,8 @@ impl<K: Pod, F: Fn(&K, &K) -> Ordering> TileSort<'_, K, F> {
             block.barrier();
             if count != 0 {
                 let sides = (start..middle, middle..end);
-                merge_into(self.keys, sides, first, items, &self.compare, |nth, place, key| {
+                // Results that do not exist are not stored, so taking them spares each step a test.
+                merge_into(self.keys, sides, first, items, &self.compare, |nth, _, place, key| {
                     (keys[nth], tags[nth]) = (key, self.tags.get(place));
                 });
             }

@@ -88,10 +88,8 @@ impl<K: Reader<Item: Bits>> Kernel for SegmentCount<K> {
     /// A block takes consecutive tiles, so that it hands in its counts once for each segment.
     fn run(&self, block: &Block, mut counters: Counters) {
         let (tiles, tile_len) = (self.table.tiles(block.warp()), u64::from(self.table.tile));
-        if block.index() >= tiles {
-            return;
-        }
-        let per_block = tiles.div_ceil(block.count());
+        // Handing in a block's counts costs about as much as counting a tile.
+        let per_block = tiles.div_ceil(block.count()).max(3);
         let mut next = block.index() * per_block;
         let end = tiles.min(next + per_block);
         while next < end {
