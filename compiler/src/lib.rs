@@ -46,13 +46,6 @@ pub fn compile() {
     }
 }
 
-/// The same as [`compile`].
-#[cfg(feature = "application")]
-#[doc(hidden)]
-pub fn compile_all_targets() {
-    compile();
-}
-
 /// The body of `lanework`'s own build script.
 #[doc(hidden)]
 pub fn compile_builtins() {
