@@ -99,6 +99,13 @@ impl Device {
             .expect("the host has a few bytes to spare")
     }
 
+    /// A device that takes any work and does none, so that benchmarks and tests see the host's side alone.
+    #[doc(hidden)]
+    pub fn idle() -> Self {
+        Self::new(Box::new(Emulator::new(DEFAULT_EMULATION).idle()), Role::StandIn)
+            .expect("the host has a few bytes to spare")
+    }
+
     fn gpu(backend: Box<dyn Backend>) -> Result<Self> {
         let Properties { name, target: gpu, .. } = backend.properties();
         let Some(wanted) = gpu.nearest_known() else {

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 set -eu
 export LANEWORK_RERUN="${0%/*}" LANEWORK_RUSTC_DIR="$PWD"
 

@@ -62,7 +62,8 @@ impl<R: Reader<Item = bool>> Kernel for Position<R> {
                 }
             },
         );
-        if booth.is_last_to_finish(block, &self.state) && block.thread() == 0 {
+        let is_last = || self.state.draw(block, 0).number() == block.count() - 1;
+        if booth.finish(block, is_last) && block.thread() == 0 {
             // SAFETY: it has one item, and one thread of the launch gets here.
             unsafe { self.output.write(0, len - best.swap(0)) };
         }

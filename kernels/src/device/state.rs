@@ -138,18 +138,18 @@ impl TicketBooth {
         Ticket(self.0.get(0))
     }
 
-    /// Whether every other block has got here, in which case this one sees all their atomic updates. It draws the
-    /// launch's ticket.
-    pub(super) fn is_last_to_finish(&self, block: &Block, state: &State) -> bool {
+    /// One thread asks whether this block `is_last` of some to get here, by an atomic update, and every thread
+    /// gets the answer. The last block then sees all that the others wrote.
+    pub(super) fn finish(&self, block: &Block, is_last: impl FnOnce() -> bool) -> bool {
         // Every thread has a fence, since on gfx9 a barrier does not wait for updates that are still in flight.
         block.fence(Device);
         block.barrier();
-        let ticket = self.share(block, || {
+        if block.thread() == 0 {
             block.fence(Device);
-            let ticket = state.draw(block, 0);
+            self.0.set(0, is_last().into());
             block.fence(Device);
-            ticket
-        });
-        ticket.number() == block.count() - 1
+        }
+        block.barrier();
+        self.0.get(0) != 0
     }
 }

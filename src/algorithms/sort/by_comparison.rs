@@ -110,8 +110,7 @@ unsafe fn sort<K: Reader<Item: Pod>, V: Reader<Item: Pod>>(
     let tiles = merges.tiles(len)?;
     let spare = if tiles > 1 { call.arrays(|workspace| spare(workspace, len))? } else { route.to };
     merges.admit(call, (route, spare), compare, limit)?;
-    // A count on the device has to be checked even if there are no items.
-    let most_tiles = tiles.max((!limit.is_none()).into());
+    let most_tiles = merges.merge.limited_tiles(len as usize, limit)?;
     // SAFETY: the caller's promise, with a spare that is as long.
     unsafe { merges.launch(call, (route, spare), compare, (limit, most_tiles.into()), tiles) }
 }

@@ -20,6 +20,7 @@ pub struct Emulator {
     properties: Properties,
     /// As on a GPU, a kernel's failure shows at the next wait, and ends all work on the device.
     failure: OnceLock<Error>,
+    is_idle: bool,
 }
 
 impl Emulator {
@@ -28,7 +29,12 @@ impl Emulator {
         let name = format!("emulator:{target} (the CPU, {} lanes)", target.lanes());
         let properties =
             Properties { name, target, multiprocessors: 4, shared_bytes: target.shared_bytes() };
-        Self { properties, failure: OnceLock::new() }
+        Self { properties, failure: OnceLock::new(), is_idle: false }
+    }
+
+    /// The same, but it drops all work.
+    pub fn idle(self) -> Self {
+        Self { is_idle: true, ..self }
     }
 
     fn health(&self) -> Result<()> {
@@ -90,6 +96,9 @@ impl Backend for Emulator {
     }
 
     unsafe fn transfer(&self, _: Handle, transfer: Transfer, bytes: usize) -> Result<()> {
+        if self.is_idle {
+            return Ok(());
+        }
         // SAFETY: the caller's promise.
         unsafe {
             match transfer {
@@ -104,6 +113,9 @@ impl Backend for Emulator {
 
     unsafe fn launch(&self, _: Handle, launch: &Launch) -> Result<()> {
         self.health()?;
+        if self.is_idle {
+            return Ok(());
+        }
         // SAFETY: the caller's promise.
         match panics::catch(|| unsafe { scheduler::run(launch) }) {
             Ok(Ok(())) => {}

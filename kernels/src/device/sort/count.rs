@@ -5,7 +5,7 @@ use crate::arch::Scope::Device;
 use crate::block::{Block, BlockScan, Scanned};
 use crate::device::deferred::Limit;
 use crate::device::segmented_sort::Table;
-use crate::device::state::State;
+use crate::device::state::{State, TicketBooth};
 use crate::device::sweep::{Share, sweep_until};
 use crate::io::{Reader, SpanMut, Window};
 use crate::kernel::Kernel;
@@ -119,14 +119,14 @@ impl<K: Reader<Item: Bits>> Kernel for SegmentCount<K> {
 /// The shared memory in which a block counts digits.
 pub struct Counters {
     counts: Shared<u32>,
-    is_last: Shared<u32>,
+    booth: TicketBooth,
     scan: BlockScan<u64>,
 }
 
 impl Counters {
     fn new<B>(arena: &mut Arena) -> Self {
         let counts = arena.array(size_of::<B>() as u32 * DIGITS);
-        Self { counts, is_last: arena.array(1), scan: BlockScan::new(arena) }
+        Self { counts, booth: TicketBooth::new(arena), scan: BlockScan::new(arena) }
     }
 
     fn count<B: Bits>(
@@ -180,17 +180,7 @@ impl Counters {
             }
             index += block.threads();
         }
-        // The fences around the question show every block's additions to the last block. Every thread has
-        // one, since on gfx9 a barrier does not wait for additions that are still in flight.
-        block.fence(Device);
-        block.barrier();
-        if block.thread() == 0 {
-            block.fence(Device);
-            self.is_last.set(0, is_last().into());
-            block.fence(Device);
-        }
-        block.barrier();
-        if self.is_last.get(0) == 0 {
+        if !self.booth.finish(block, is_last) {
             return;
         }
 
