@@ -66,12 +66,20 @@ impl<B: Bits, V: Pod, R: Reader<Item = B>, S: Reader<Item = V>, T: Tiling> Kerne
     }
 
     fn run(&self, block: &Block, (queue, mut shared): Self::Storage) {
+        // Hidden numbers are kept in vector registers, of which AMD has more to spare.
+        let Progress { passes, portion_shift, .. } = self.progress;
+        let progress = Progress {
+            passes: opaque(passes),
+            portion_shift: opaque(portion_shift),
+            ..self.progress
+        };
+        let this = Self { progress, pass: opaque(self.pass), ..*self };
         self.tiling.for_my_tiles(
             block,
             queue,
             self.route.from.keys,
             Some(&self.state),
-            |block, segment, tile| self.move_tile(block, &mut shared, (segment, tile), 0),
+            |block, segment, tile| this.move_tile(block, &mut shared, (segment, tile), 0),
         );
     }
 }
