@@ -286,3 +286,21 @@ fn every_scalar_is_reserved() -> Result<()> {
     assert_eq!(stream.device().stalls(), stalls, "something waited or allocated");
     Ok(())
 }
+
+#[test]
+fn another_thread_may_allocate_during_a_capture() -> Result<()> {
+    let (one, other) = (stream(), stream());
+    let mut items = one.zeros::<u32>(1)?;
+    std::thread::scope(|scope| {
+        let captures = scope.spawn(|| {
+            let fill_often = |stream: &Stream, items: &mut Buffer<u32>| {
+                (0..200).try_for_each(|n| stream.fill(&mut *items, n))
+            };
+            (0..20).try_for_each(|_| one.capture(|stream| fill_often(stream, &mut items)).map(drop))
+        });
+        while !captures.is_finished() {
+            other.zeros::<u32>(1)?;
+        }
+        captures.join().expect("no panic")
+    })
+}

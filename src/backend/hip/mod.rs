@@ -11,7 +11,7 @@ use std::ptr::{null_mut, without_provenance_mut};
 use std::sync::LazyLock;
 
 use lanework_kernels::target::Target;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use super::{Backend, Found, Handle, Launch, Mapped, Properties, Resource, Transfer};
 use crate::{Error, Result};
@@ -37,6 +37,9 @@ static API: LazyLock<Option<Result<Api>>> = LazyLock::new(|| {
         }
     }))
 });
+
+/// Allocating or freeing can spoil another thread's capture whatever its mode, so a capture has this alone.
+static BETWEEN_CAPTURES: RwLock<()> = RwLock::new(());
 
 /// Calls the runtime, and names the function if it fails.
 macro_rules! call {
@@ -133,6 +136,7 @@ impl Backend for Hip {
     }
 
     fn allocate(&self, bytes: usize) -> Result<u64> {
+        let _turn = BETWEEN_CAPTURES.read();
         let mut memory = null_mut();
         self.current(|api| match unsafe { (api.hipMalloc)(&mut memory, bytes) } {
             status if status == hipErrorOutOfMemory => {
@@ -143,6 +147,7 @@ impl Backend for Hip {
     }
 
     fn map(&self) -> Result<Mapped> {
+        let _turn = BETWEEN_CAPTURES.read();
         self.current(|api| {
             let host = get!(
                 api,
@@ -164,6 +169,7 @@ impl Backend for Hip {
     }
 
     unsafe fn release(&self, resource: Resource) -> Result<()> {
+        let _turn = BETWEEN_CAPTURES.read();
         self.current(|api| match resource {
             Resource::Memory { address, .. } => call!(api, hipFree(pointer(address))),
             Resource::Mapped(mapped) => call!(api, hipHostFree(mapped.host.pointer())),
@@ -174,6 +180,7 @@ impl Backend for Hip {
     }
 
     fn load(&self, code: &[u8], symbol: &str) -> Result<Handle> {
+        let _turn = BETWEEN_CAPTURES.read();
         let aligned: Vec<u64> = bytemuck::pod_collect_to_vec(code);
         let symbol = CString::new(symbol).expect("a symbol holds no NUL");
         self.current(|api| {
@@ -235,7 +242,7 @@ impl Backend for Hip {
         stream: Handle,
         enqueue: &dyn Fn() -> Result<()>,
     ) -> Result<Option<Handle>> {
-        let mut graph = null_mut();
+        let (mut graph, _alone) = (null_mut(), BETWEEN_CAPTURES.write());
         self.current(|api| {
             call!(api, hipStreamBeginCapture(stream.pointer(), hipStreamCaptureModeThreadLocal))?;
             let captured =
@@ -276,6 +283,7 @@ impl Backend for Hip {
 
 impl Drop for Hip {
     fn drop(&mut self) {
+        let _turn = BETWEEN_CAPTURES.read();
         let modules = std::mem::take(self.modules.get_mut());
         _ = self.current(|api| {
             modules.iter().try_for_each(|(module, _)| call!(api, hipModuleUnload(module.pointer())))
