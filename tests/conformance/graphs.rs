@@ -292,15 +292,11 @@ fn another_thread_may_allocate_during_a_capture() -> Result<()> {
     let (one, other) = (stream(), stream());
     let mut items = one.zeros::<u32>(1)?;
     std::thread::scope(|scope| {
-        let captures = scope.spawn(|| {
-            let fill_often = |stream: &Stream, items: &mut Buffer<u32>| {
-                (0..200).try_for_each(|n| stream.fill(&mut *items, n))
-            };
-            (0..20).try_for_each(|_| one.capture(|stream| fill_often(stream, &mut items)).map(drop))
-        });
-        while !captures.is_finished() {
-            other.zeros::<u32>(1)?;
+        let allocations =
+            scope.spawn(|| (0..2000).try_for_each(|_| other.zeros::<u32>(1).map(drop)));
+        while !allocations.is_finished() {
+            one.capture(|stream| (0..20).try_for_each(|n| stream.fill(&mut items, n)))?;
         }
-        captures.join().expect("no panic")
+        allocations.join().expect("no panic")
     })
 }
