@@ -1,6 +1,6 @@
 //! What a warm call costs the host, on a device that does nothing. It needs no GPU.
 
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::Criterion;
 use lanework::{Ascending, Device, Even, Offsets, Result, Sum};
 
 const LEN: usize = 1 << 20;
@@ -26,9 +26,9 @@ fn time(criterion: &mut Criterion) -> Result<()> {
     Ok(())
 }
 
-fn host(criterion: &mut Criterion) {
-    time(criterion).expect("the buffers fit");
+fn main() -> Result<()> {
+    let mut criterion = Criterion::default().configure_from_args();
+    time(&mut criterion)?;
+    criterion.final_summary();
+    Ok(())
 }
-
-criterion_group!(benches, host);
-criterion_main!(benches);
